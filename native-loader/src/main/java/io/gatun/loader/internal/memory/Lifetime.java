@@ -1,0 +1,101 @@
+package io.gatun.loader.internal.memory;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps native memory from being freed while an operation that outlives its call is using it. Any thread may hold and
+ * release; each {@link #hold} needs one {@link #release}.
+ */
+public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reachable, KeptArena.Holds {
+    /** For memory that is never freed, or that the caller has promised to keep alive. */
+    public static final Lifetime BORROWED = new Unmanaged();
+
+    Lifetime() {}
+
+    /**
+     * Returns how to keep a native segment alive, or null if that cannot be done: the owner of a confined or shared
+     * arena can close it at any time. The answer never changes, so keep it with the segment.
+     */
+    public static @Nullable Lifetime of(MemorySegment segment) {
+        MemorySegment.Scope scope = segment.scope();
+        if (scope.equals(Arena.global().scope())) {
+            return BORROWED;
+        }
+        Lifetime kept = KeptArena.lifetimeOf(scope);
+        if (kept != null) {
+            return kept;
+        }
+        return Reachable.suffices(scope) ? new Reachable(segment) : null;
+    }
+
+    /**
+     * Keeps the memory until {@link #release}.
+     *
+     * @throws IllegalStateException if its arena is already closed
+     */
+    public abstract void hold();
+
+    /** Ends one {@link #hold}. */
+    public abstract void release();
+
+    static final class Unmanaged extends Lifetime {
+        @Override
+        public void hold() {}
+
+        @Override
+        public void release() {}
+    }
+
+    /** Memory that the collector frees. While held it is on a global list, even if its request has been dropped. */
+    static final class Reachable extends Lifetime {
+        // The JDK has no query for "this scope cannot be closed", but it gives such scopes classes of their own.
+        // A buffer that views an arena's segment has that arena's scope, and so is rightly not among them.
+        private static final Class<?> AUTOMATIC = Arena.ofAuto().scope().getClass();
+        private static final Class<?> DIRECT_BUFFER =
+                MemorySegment.ofBuffer(ByteBuffer.allocateDirect(0)).scope().getClass();
+        private static final Reachable HELD = new Reachable(MemorySegment.NULL);
+
+        @SuppressWarnings("UnusedVariable") // The reference is what keeps the memory.
+        private final MemorySegment segment;
+
+        // All three are guarded by HELD, the head of a ring.
+        private Reachable previous = this;
+        private Reachable next = this;
+        private long holds;
+
+        Reachable(MemorySegment segment) {
+            this.segment = segment;
+        }
+
+        static boolean suffices(MemorySegment.Scope scope) {
+            return scope.getClass() == DIRECT_BUFFER || scope.getClass() == AUTOMATIC;
+        }
+
+        @Override
+        public void hold() {
+            synchronized (HELD) {
+                if (holds++ == 0) {
+                    previous = HELD;
+                    next = HELD.next;
+                    next.previous = this;
+                    HELD.next = this;
+                }
+            }
+        }
+
+        @Override
+        public void release() {
+            synchronized (HELD) {
+                if (--holds == 0) {
+                    previous.next = next;
+                    next.previous = previous;
+                    previous = this;
+                    next = this;
+                }
+            }
+        }
+    }
+}
