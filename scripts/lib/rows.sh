@@ -1,0 +1,51 @@
+# shellcheck shell=bash
+# The libraries that Gatun is tested on. A row is one MPI library under one ABI, or one UCX.
+
+GATUN_CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/gatun
+SYSTEM_LIB=/usr/lib/$(uname -m)-linux-gnu
+
+# The pinned conda-forge packages of each environment under $GATUN_CACHE.
+declare -A CONDA_PACKAGES=(
+    [openmpi5]="openmpi=5.0.11 ucx=1.22"
+    [mpich5]="mpich=5.0.2 ucx=1.22"
+    [impi]="impi_rt=2021.17"
+)
+
+# Prints the upstream version of a Debian package.
+debian_version() {
+    dpkg-query -W -f '${source:Upstream-Version}' "$1" 2>/dev/null | sed 's/[+~].*//'
+}
+
+# Prints the version to which a conda environment's first package is pinned.
+conda_version() {
+    local first=${CONDA_PACKAGES[$1]%% *}
+    echo "${first#*=}"
+}
+
+# mpi_row PREFIX LIBRARY NAME ABI: chooses the library, and says what the tests must find loaded.
+mpi_row() {
+    export GATUN_TEST_PREFIX=$1 GATUN_MPI_LIBRARY=$2 GATUN_TEST_LIBRARY=$3 GATUN_TEST_ABI=$4
+}
+
+# use_row ROW SHIM: exports the environment of a row. SHIM is the compiled tests/src/test/c/yield-when-idle.c.
+use_row() {
+    local row=$1 shim=$2 prefix=$GATUN_CACHE/${1%-abi}
+    unset GATUN_MPI_LIBRARY GATUN_UCX_LIBRARY
+    export GATUN_TEST_ROW=$row
+    case $row in
+        openmpi) mpi_row /usr "$SYSTEM_LIB/libmpi.so.40" "Open MPI $(debian_version openmpi-bin)" OPEN_MPI ;;
+        mpich) mpi_row /usr "$SYSTEM_LIB/libmpich.so.12" "MPICH $(debian_version mpich)" MPICH ;;
+        openmpi5) mpi_row "$prefix" "$prefix/lib/libmpi.so.40" "Open MPI $(conda_version openmpi5)" OPEN_MPI ;;
+        mpich5) mpi_row "$prefix" "$prefix/lib/libmpi.so.12" "MPICH $(conda_version mpich5)" MPICH ;;
+        mpich5-abi) mpi_row "$prefix" "$prefix/lib/libmpi_abi.so.1" "MPICH $(conda_version mpich5)" STANDARD ;;
+        impi) mpi_row "$prefix" "$prefix/lib/libmpi.so.12" "Intel MPI $(conda_version impi)" MPICH ;;
+        ucx) export GATUN_UCX_LIBRARY=$SYSTEM_LIB/libucp.so.0 ;;
+        ucx-conda) export GATUN_UCX_LIBRARY=$GATUN_CACHE/openmpi5/lib/libucp.so.0 ;;
+        own | ucx-own) ;; # whatever the loaded modules offer
+        *) echo "There is no row named $row." >&2 && return 1 ;;
+    esac
+
+    # The tests run more ranks than a small machine has cores, so a rank that waits must yield.
+    export OMPI_MCA_mpi_yield_when_idle=1 I_MPI_THREAD_YIELD=2 I_MPI_SPIN_COUNT=1
+    if [[ $row == mpich* ]]; then export LD_PRELOAD=$shim; fi
+}
