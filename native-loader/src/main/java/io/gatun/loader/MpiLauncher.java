@@ -1,0 +1,153 @@
+package io.gatun.loader;
+
+import io.gatun.loader.internal.JobEnvironment;
+import io.gatun.loader.internal.MpiSearch;
+import io.gatun.loader.internal.Search;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/**
+ * The {@code mpiexec} that belongs to an MPI library. Nothing here loads native code or starts a process.
+ *
+ * {@snippet :
+ * MpiLauncher launcher = MpiLauncher.of(MpiLauncher.findLibrary());
+ * new ProcessBuilder(launcher.command(4, List.of(), List.of(java, launcher.libraryOption(), "Main"))).start();
+ * }
+ *
+ * @param kind whose options it takes
+ * @param program the launcher
+ * @param library the library that its ranks are to load
+ */
+public record MpiLauncher(Kind kind, Path program, Path library) {
+    /** The dialects of {@code mpiexec}. */
+    public enum Kind {
+        /** Open MPI's. */
+        OPEN_MPI,
+        /** MPICH's Hydra, which MVAPICH has too. */
+        HYDRA,
+        /** Intel MPI's Hydra, which is told where to put ranks by variables. */
+        INTEL_HYDRA
+    }
+
+    /**
+     * Finds the library that this process would load: the one named by {@code gatun.mpi.library} or {@code
+     * GATUN_MPI_LIBRARY}, else the launcher's, else the one that the paths and the system offer.
+     *
+     * @return the library's file
+     * @throws LoadException if there is none
+     */
+    public static Path findLibrary() {
+        return MpiSearch.find(JobEnvironment.current(), new Search(System.getenv()));
+    }
+
+    /**
+     * Finds a library by name.
+     *
+     * @param name an installation's prefix, a library file or a soname
+     * @return the library's file
+     * @throws LoadException if there is none
+     */
+    public static Path findLibrary(String name) {
+        return MpiSearch.named(name, new Search(System.getenv()));
+    }
+
+    /**
+     * Returns a library's launcher.
+     *
+     * @param library the library's file
+     * @return its launcher
+     * @throws LoadException if none is installed with it
+     */
+    public static MpiLauncher of(Path library) {
+        return find(library)
+                .orElseThrow(() -> new LoadException("No mpiexec is installed with " + library
+                        + ".\nInstall its launcher (apt install openmpi-bin, or mpich), or, if it was built for Slurm"
+                        + " alone, run inside an allocation."));
+    }
+
+    /**
+     * Looks for a library's launcher in the {@code bin} folder of its prefix.
+     *
+     * @param library the library's file
+     * @return its launcher, if it has one
+     */
+    public static Optional<MpiLauncher> find(Path library) {
+        boolean openMpi = isOpenMpi(library);
+        // Debian keeps several in one prefix, under suffixes; there the plain name may be another MPI's.
+        List<String> names = openMpi ? List.of("mpiexec.openmpi", "mpiexec", "mpirun") : List.of("mpiexec.hydra");
+        Path folder = Search.parent(Search.real(library));
+        for (int up = 0; up < 2; up++) {
+            boolean inPrefix = String.valueOf(folder.getFileName()).startsWith("lib");
+            folder = Search.parent(folder);
+            for (String name : names) {
+                Path program = folder.resolve("bin").resolve(name);
+                if (Files.isExecutable(program)
+                        && openMpi != Search.real(program).toString().endsWith(".hydra")) {
+                    boolean intel = Files.exists(program.resolveSibling("hydra_bstrap_proxy"));
+                    Kind kind = openMpi ? Kind.OPEN_MPI : intel ? Kind.INTEL_HYDRA : Kind.HYDRA;
+                    return Optional.of(new MpiLauncher(kind, program, library));
+                }
+            }
+            if (inPrefix) {
+                break;
+            }
+        }
+        return Optional.empty();
+    }
+
+    /**
+     * Tells from its files whether a library is Open MPI's, with its own ABI or the standard one.
+     *
+     * @param library the library's file
+     * @return whether it is
+     */
+    public static boolean isOpenMpi(Path library) {
+        Path real = Search.real(library);
+        String name = String.valueOf(real.getFileName());
+        return name.startsWith("libmpi.so.40")
+                || (name.startsWith("libmpi_abi") && Files.exists(real.resolveSibling("libmpi.so.40")));
+    }
+
+    /**
+     * Returns the JVM option that makes a rank load this library.
+     *
+     * @return {@code -Dgatun.mpi.library=...}
+     */
+    public String libraryOption() {
+        return "-D" + MpiSearch.PROPERTY + "=" + library;
+    }
+
+    /**
+     * Returns the command that starts a job. As with Hydra, so with Open MPI: there may be more ranks than cores, and
+     * the user may be root, as is usual in a container.
+     *
+     * @param ranks how many
+     * @param options further options for the launcher
+     * @param rankCommand what each rank runs; launchers take a lone {@code :} in it for the start of another program
+     * @return the command and its arguments
+     */
+    public List<String> command(int ranks, List<String> options, List<String> rankCommand) {
+        List<String> command = new ArrayList<>(List.of(program.toString()));
+        if (kind == Kind.OPEN_MPI) {
+            if (options.stream()
+                    .noneMatch(option -> option.toLowerCase(Locale.ROOT).contains("oversubscribe"))) {
+                command.add("--oversubscribe");
+            }
+            if ("root".equals(System.getProperty("user.name")) && !options.contains("--allow-run-as-root")) {
+                command.add("--allow-run-as-root");
+            }
+        }
+        command.addAll(options);
+        command.addAll(List.of("-n", Integer.toString(ranks)));
+        if (kind == Kind.OPEN_MPI && Path.of(rankCommand.getFirst()).endsWith("java")) {
+            // Open MPI edits the class path of a program named java, to put its own bindings there.
+            command.add("env");
+        }
+        command.addAll(rankCommand);
+        return List.copyOf(command);
+    }
+}

@@ -1,0 +1,109 @@
+package io.gatun.loader.internal;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.gatun.loader.LoadException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The few C calls that loading needs.
+ *
+ * <p>Linking a new downcall shape costs milliseconds, so all share one: both platforms pass the first integers and
+ * pointers in registers, and a function ignores the registers that it has no parameter for.
+ */
+@SuppressWarnings("restricted") // Calling C is this class's job.
+public final class Libc {
+    static final int RTLD_LAZY = 1;
+    static final int RTLD_NOW = 2;
+    static final int RTLD_NOLOAD = 4;
+    static final int RTLD_GLOBAL = 0x100;
+    static final long RTLD_DEFAULT = 0;
+
+    private Libc() {}
+
+    private static final class Linked {
+        static final MethodHandle CALL =
+                Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+        static final MemorySegment DLSYM = function("dlsym");
+    }
+
+    /** Refuses a platform, or a JVM's settings, under which no native call can be made. */
+    static void requireUsable() {
+        Platform.current();
+        try {
+            MemorySegment _ = MemorySegment.NULL.reinterpret(0);
+        } catch (IllegalCallerException e) {
+            Module module = Libc.class.getModule();
+            throw new LoadException("This JVM denies Gatun native access. Start java with --enable-native-access="
+                    + (module.isNamed() ? "io.gatun.loader,io.gatun.ucx,io.gatun.mpi" : "ALL-UNNAMED"));
+        }
+    }
+
+    /** Finds a function of the C library itself, past any interposer. */
+    public static MemorySegment function(String name) {
+        return Linker.nativeLinker().defaultLookup().findOrThrow(name);
+    }
+
+    /** Calls a function of at most three integers or pointers. Cast the result to {@code int} if C returns one. */
+    public static long call(MemorySegment function, long a, long b, long c) {
+        try {
+            return (long) Linked.CALL.invokeExact(function, a, b, c);
+        } catch (RuntimeException | Error e) {
+            throw e;
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    /** Returns the handle, or 0 with the dynamic linker's reason appended to {@code failure}. */
+    static long dlopen(String name, int flags, StringBuilder failure) {
+        // Looked up first, because a lookup clears the pending error.
+        MemorySegment dlerror = function("dlerror");
+        try (Arena arena = Arena.ofConfined()) {
+            long handle = call(function("dlopen"), arena.allocateFrom(name).address(), flags, 0);
+            long error = handle == 0 ? call(dlerror, 0, 0, 0) : 0;
+            if (error != 0) {
+                failure.append(string(error));
+            }
+            return handle;
+        }
+    }
+
+    static long dlsym(long handle, String symbol) {
+        try (Arena arena = Arena.ofConfined()) {
+            return call(Linked.DLSYM, handle, arena.allocateFrom(symbol).address(), 0);
+        }
+    }
+
+    /** Returns the file that an address was loaded from. */
+    static @Nullable Path fileOf(long address) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment info = arena.allocate(JAVA_LONG, 4); // Dl_info, which begins with dli_fname
+            if ((int) call(function("dladdr"), address, info.address(), 0) == 0) {
+                return null;
+            }
+            return Path.of(string(info.get(JAVA_LONG, 0))).toAbsolutePath();
+        }
+    }
+
+    /** Sets a variable for native code. {@link System#getenv} and Java's child processes do not see it. */
+    public static void setenv(String name, String value, boolean overwrite) {
+        // The JDK copies the environment on first use; that copy must be the user's.
+        String _ = System.getenv(name);
+        try (Arena arena = Arena.ofConfined()) {
+            long key = arena.allocateFrom(name).address();
+            call(function("setenv"), key, arena.allocateFrom(value).address(), overwrite ? 1 : 0);
+        }
+    }
+
+    /** Reads the C string at an address. */
+    public static String string(long address) {
+        return MemorySegment.ofAddress(address).reinterpret(Integer.MAX_VALUE).getString(0);
+    }
+}

@@ -1,0 +1,5 @@
+/** Finding and loading native libraries. For Gatun's own modules; it makes no promise to others. */
+@NullMarked
+package io.gatun.loader.internal;
+
+import org.jspecify.annotations.NullMarked;
