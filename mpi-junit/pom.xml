@@ -17,5 +17,11 @@
       <groupId>io.gatun</groupId>
       <artifactId>gatun-mpi</artifactId>
     </dependency>
+    <dependency>
+      <!-- The user's project chooses the version: 5 or 6. -->
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 </project>

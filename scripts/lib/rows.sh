@@ -9,6 +9,7 @@ declare -A CONDA_PACKAGES=(
     [openmpi5]="openmpi=5.0.11 ucx=1.22"
     [mpich5]="mpich=5.0.2 ucx=1.22"
     [impi]="impi_rt=2021.17"
+    [jdk]="openjdk=25 maven=3.9"
 )
 
 # Prints the upstream version of a Debian package.
@@ -30,7 +31,7 @@ mpi_row() {
 # use_row ROW SHIM: exports the environment of a row. SHIM is the compiled tests/src/test/c/yield-when-idle.c.
 use_row() {
     local row=$1 shim=$2 prefix=$GATUN_CACHE/${1%-abi}
-    unset GATUN_MPI_LIBRARY GATUN_UCX_LIBRARY
+    [[ $row == *own ]] || unset GATUN_MPI_LIBRARY GATUN_UCX_LIBRARY
     export GATUN_TEST_ROW=$row
     case $row in
         openmpi) mpi_row /usr "$SYSTEM_LIB/libmpi.so.40" "Open MPI $(debian_version openmpi-bin)" OPEN_MPI ;;
