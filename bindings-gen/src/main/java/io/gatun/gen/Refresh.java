@@ -10,7 +10,7 @@ import java.util.Map;
 public final class Refresh {
     private Refresh() {}
 
-    /** Takes an output folder, a scratch folder, and include folders: Open MPI's oldest and newest, MPICH's likewise, and UCX's. */
+    /** Takes an output folder, a scratch folder, and the oldest and newest include folders of Open MPI, MPICH and UCX. */
     public static void main(String[] args) throws IOException {
         Path out = Path.of(args[0]);
         Path work = Path.of(args[1]);
@@ -21,7 +21,7 @@ public final class Refresh {
         abis.put("mpich", versions(work.resolve("mpich"), args[4], args[5]));
 
         Map<String, String> tables = new LinkedHashMap<>(MpiTables.make(abis));
-        tables.put("ucx/ucp.table", UcxTable.make(work.resolve("ucx"), Path.of(args[6])));
+        tables.put("ucx/ucp.table", UcxTable.make(work.resolve("ucx"), Path.of(args[6]), Path.of(args[7])));
         for (Map.Entry<String, String> table : tables.entrySet()) {
             Path file = out.resolve(table.getKey());
             Files.createDirectories(file.getParent());

@@ -22,12 +22,20 @@ final class UcxTable {
             # What a field declares in place is named OWNER.FIELD.
             """);
 
-    private UcxTable(Header header) {
-        this.header = header;
+    private UcxTable(Path work, Path include) throws IOException {
+        header = new Header(work, "ucx/umbrella.h", List.of("-I" + include));
     }
 
-    static String make(Path work, Path include) throws IOException {
-        return new UcxTable(new Header(work, "ucx/umbrella.h", List.of("-I" + include))).text();
+    static String make(Path work, Path oldest, Path newest) throws IOException {
+        UcxTable table = new UcxTable(work.resolve("newest"), newest);
+        UcxTable old = new UcxTable(work.resolve("oldest"), oldest);
+        for (String name : table.listed("function")) {
+            if (old.header.find("Function", name).isPresent()
+                    && !old.function(name).types().equals(table.function(name).types())) {
+                throw new IllegalStateException(name + " has different signatures in " + oldest + " and " + newest);
+            }
+        }
+        return table.text();
     }
 
     private String text() throws IOException {
@@ -41,12 +49,7 @@ final class UcxTable {
         listed("struct").forEach(name -> recordNames.put(declared("Struct", name), name));
         listed("typedef").forEach(name -> recordNames.putIfAbsent(header.canonical(declared("Typedef", name)), name));
 
-        for (String name : listed("function")) {
-            row(
-                    "function",
-                    header.signature(name, declared("Function", name), this::type)
-                            .row());
-        }
+        listed("function").forEach(name -> row("function", function(name).row()));
         listed("struct").forEach(name -> record(name, declared("Struct", name)));
         listed("typedef").forEach(name -> typedef(name, header.canonical(declared("Typedef", name))));
         header.evaluate(listed("constant")).forEach((name, value) -> {
@@ -54,6 +57,10 @@ final class UcxTable {
             row("constant", name, type, Long.toString(type.equals("int") ? (int) value.bits() : value.bits()));
         });
         return table.toString();
+    }
+
+    private Signature function(String name) {
+        return header.signature(name, declared("Function", name), this::type);
     }
 
     private void typedef(String name, Element type) {
