@@ -28,8 +28,8 @@ public final class Libc {
     private Libc() {}
 
     private static final class Linked {
-        static final MethodHandle CALL =
-                Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+        static final MethodHandle CALL = Linker.nativeLinker()
+                .downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
         static final MemorySegment DLSYM = function("dlsym");
     }
 
@@ -52,8 +52,12 @@ public final class Libc {
 
     /** Calls a function of at most three integers or pointers. Cast the result to {@code int} if C returns one. */
     public static long call(MemorySegment function, long a, long b, long c) {
+        return call(function, a, b, c, 0);
+    }
+
+    static long call(MemorySegment function, long a, long b, long c, long d) {
         try {
-            return (long) Linked.CALL.invokeExact(function, a, b, c);
+            return (long) Linked.CALL.invokeExact(function, a, b, c, d);
         } catch (RuntimeException | Error e) {
             throw e;
         } catch (Throwable e) {

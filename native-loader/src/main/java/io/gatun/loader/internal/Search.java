@@ -198,4 +198,14 @@ public final class Search {
             return "";
         }
     }
+
+    /** Returns the rest of the line after a label in a procfs file, or nothing. */
+    public static String field(String text, String label) {
+        int start = text.indexOf(label);
+        int end = text.indexOf('\n', start);
+        return start < 0
+                ? ""
+                : text.substring(start + label.length(), end < 0 ? text.length() : end)
+                        .strip();
+    }
 }
