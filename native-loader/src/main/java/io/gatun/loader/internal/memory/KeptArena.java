@@ -47,6 +47,12 @@ public final class KeptArena implements Arena {
         }
     }
 
+    /** Takes over memory from elsewhere. {@code free} runs on the thread that ends the last hold after the close. */
+    @SuppressWarnings("restricted") // The view's scope always ends before the memory's.
+    public MemorySegment adopt(MemorySegment memory, Runnable free) {
+        return memory.reinterpret(holds.memory, _ -> free.run()).reinterpret(view, null);
+    }
+
     @Override
     public MemorySegment.Scope scope() {
         return view.scope();

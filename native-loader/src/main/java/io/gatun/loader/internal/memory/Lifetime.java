@@ -26,7 +26,8 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
         }
         Lifetime kept = KeptArena.lifetimeOf(scope);
         if (kept != null) {
-            return kept;
+            // A file mapped into the arena is unmapped by its close, whatever holds it.
+            return segment.isMapped() ? null : kept;
         }
         return Reachable.suffices(scope) ? new Reachable(segment) : null;
     }
