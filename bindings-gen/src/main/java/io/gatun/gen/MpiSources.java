@@ -1,6 +1,7 @@
 package io.gatun.gen;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,10 @@ final class MpiSources {
 
             """;
 
+    private static final int SHARED_ARITY = 4;
+
+    private final List<String> startUp =
+            Tables.rows("mpi/start-up.txt").stream().map(List::getFirst).toList();
     private final MpiConstants constants = new MpiConstants();
     private final Map<String, List<String>> listed = new HashMap<>();
     private final Map<String, Signature> functions = new TreeMap<>();
@@ -113,12 +118,7 @@ final class MpiSources {
             standIns.append("            case \"%s\" -> \"%s\";\n".formatted(function.name(), row.get(2)));
         }
         functions.put(function.name(), function);
-        String result = javaType(function.result());
-        String call = "(%s) %s$.HANDLE.invokeExact(%s)"
-                .formatted(
-                        result,
-                        function.name(),
-                        function.each(p -> (p.type().equals("int") ? "(long) " : "") + p.name()));
+        boolean shared = startUp.contains(function.name());
         members.append("""
 
                     private static final class %1$s$ {
@@ -133,15 +133,46 @@ final class MpiSources {
                             return %6$s;
                         } catch (Throwable t) {
                             throw Link.unchecked(t);
-                        }
+                        }%7$s
                     }
                 """.formatted(
                         function.name(),
-                        shape(function) + (function.variadic() ? "." : ""),
-                        result,
+                        shared ? "J".repeat(SHARED_ARITY + 1) : shape(function) + (function.variadic() ? "." : ""),
+                        javaType(function.result()),
                         function.each(p -> javaType(p.type()) + " " + p.name()),
                         row.get(1),
-                        fromC(function.result(), call)));
+                        shared ? sharedCall(function) : call(function),
+                        shared ? fences(function) : ""));
+    }
+
+    private static String call(Signature function) {
+        return fromC(
+                function.result(),
+                "(%s) %s$.HANDLE.invokeExact(%s)"
+                        .formatted(javaType(function.result()), function.name(), function.each(MpiSources::toC)));
+    }
+
+    /** A C function ignores the argument registers that it has no parameter for. */
+    private static String sharedCall(Signature function) {
+        List<String> arguments = new ArrayList<>();
+        function.parameters().forEach(p -> arguments.add(isPointer(p.type()) ? "Link.bare(" + p.name() + ")" : toC(p)));
+        if (arguments.size() > SHARED_ARITY || !function.result().equals("int")) {
+            throw new IllegalStateException(function.name() + " does not fit the shape of start-up.txt");
+        }
+        arguments.addAll(Collections.nCopies(SHARED_ARITY - arguments.size(), "0L"));
+        return "(int) (long) %s$.HANDLE.invokeExact(%s)".formatted(function.name(), String.join(", ", arguments));
+    }
+
+    private static String fences(Signature function) {
+        String fences = function.parameters().stream()
+                .filter(p -> isPointer(p.type()))
+                .map(p -> "            java.lang.ref.Reference.reachabilityFence(" + p.name() + ");\n")
+                .collect(Collectors.joining());
+        return fences.isEmpty() ? "" : " finally {\n" + fences + "        }";
+    }
+
+    private static String toC(Signature.Parameter parameter) {
+        return (parameter.type().equals("int") ? "(long) " : "") + parameter.name();
     }
 
     private void overload(Signature narrow, Signature wide) {
@@ -229,8 +260,12 @@ final class MpiSources {
         };
     }
 
+    private static boolean isPointer(String type) {
+        return type.equals("pointer") || type.endsWith("*");
+    }
+
     private static String javaType(String type) {
-        if (type.equals("pointer") || type.endsWith("*")) {
+        if (isPointer(type)) {
             return "MemorySegment";
         }
         return MpiHeader.isHandle(type) ? "long" : type;

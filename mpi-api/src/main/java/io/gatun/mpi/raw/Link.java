@@ -77,6 +77,14 @@ final class Link {
         }
     }
 
+    /** The address of a segment, for a function that takes its pointers as integers. */
+    static long bare(MemorySegment pointer) {
+        if (!pointer.isNative() || !pointer.scope().isAlive()) {
+            throw new IllegalArgumentException("MPI needs native memory that is still open, but got " + pointer);
+        }
+        return pointer.address();
+    }
+
     /** The handle in a register, as {@link Abi#getHandle} would read it from memory. */
     static long handle(long register) {
         return Abi.HANDLE_BYTES == Integer.BYTES ? (int) register : register;
