@@ -1,0 +1,306 @@
+package io.gatun.ucx;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+
+import io.gatun.loader.MemoryKind;
+import io.gatun.loader.RdmaPort;
+import io.gatun.loader.internal.NativeLibrary;
+import io.gatun.loader.internal.Signals;
+import io.gatun.loader.internal.SlowSettings;
+import io.gatun.loader.internal.UcxLoader;
+import io.gatun.loader.internal.Warnings;
+import io.gatun.loader.internal.memory.KeptArena;
+import io.gatun.ucx.raw.ucp_h;
+import io.gatun.ucx.raw.ucp_worker_params_t;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way into UCX: the devices that it has opened, and the memory registered with them. A process usually has one, and
+ * a {@link Worker} for each thread that communicates. Any thread may call.
+ */
+public final class UcxContext implements AutoCloseable {
+    private static final String SHARED_MEMORY_ERRORS = "MM_ERROR_HANDLING";
+    private static final String KEEPALIVE = "KEEPALIVE_INTERVAL";
+
+    final MemorySegment pointer;
+    final int featureBits;
+    final boolean usesRdma;
+
+    private final UcxOptions options;
+    private final UcxReport report;
+    private final Set<MemoryKind> memoryKinds;
+    private final Set<Worker> workers = ConcurrentHashMap.newKeySet();
+    private final Set<MemoryRegion> regions = ConcurrentHashMap.newKeySet();
+    /** One for being open, and one for each worker and registration. A region can outlive the close, held by MPI. */
+    private final AtomicLong uses = new AtomicLong(1);
+    /** Guarded by this. */
+    private boolean closed;
+
+    private UcxContext(MemorySegment pointer, UcxOptions options, Inventory inventory, NativeLibrary library) {
+        this.pointer = pointer;
+        this.options = options;
+        this.usesRdma = inventory.hasRdma();
+        this.memoryKinds = inventory.memoryKinds();
+        this.report = new UcxReport(library.path(), options, RdmaPort.onThisNode(), inventory);
+        int bits = 0;
+        for (UcxFeature feature : options.features()) {
+            bits |= feature.bit();
+        }
+        this.featureBits = bits;
+    }
+
+    /** {@return a context with the {@linkplain UcxOptions#defaults default options}} */
+    public static UcxContext open() {
+        return open(UcxOptions.defaults());
+    }
+
+    /**
+     * Loads UCX if need be, opens a context, and warns of anything that will make it slow.
+     *
+     * @throws io.gatun.loader.LoadException if there is no UCX
+     */
+    public static UcxContext open(UcxOptions options) {
+        NativeLibrary library = UcxLoader.load();
+        UcxVersion version = Queries.version();
+        version.require(1, 13, "Gatun");
+        UcxOptions base = options;
+        UcxOptions effective = options;
+        if (options.peerErrors()) {
+            // UCX's defaults take 20 s to notice a dead peer, and give up shared memory to notice one at all.
+            base = withDefault(options, KEEPALIVE, "1s");
+            effective = withDefault(base, SHARED_MEMORY_ERRORS, "y");
+        }
+        MemorySegment pointer = Contexts.create(effective, version);
+        Inventory inventory = Inventory.of(pointer);
+        if (!inventory.hasSharedMemory()
+                && effective.settings().size() > base.settings().size()) {
+            // Each worker would warn of a setting that no transport took.
+            ucp_h.ucp_cleanup(pointer);
+            effective = base;
+            pointer = Contexts.create(effective, version);
+        }
+        UcxContext context = new UcxContext(pointer, effective, inventory, library);
+        context.report.rdmaFindings().forEach(Warnings::report);
+        SlowSettings.in(System.getenv()).forEach(Warnings::report);
+        return context;
+    }
+
+    private static UcxOptions withDefault(UcxOptions options, String name, String value) {
+        return options.settings().containsKey(name) || System.getenv("UCX_" + name) != null
+                ? options
+                : options.with(name, value);
+    }
+
+    /** {@return its options, with the settings that Gatun has added} */
+    public UcxOptions options() {
+        return options;
+    }
+
+    /** {@return what this context can use, and what is wrong with that} */
+    public UcxReport report() {
+        return report;
+    }
+
+    /** {@return a worker for the calling thread alone} */
+    public Worker newWorker() {
+        return newWorker(ThreadMode.SINGLE);
+    }
+
+    /**
+     * {@return a worker with the given thread mode}
+     *
+     * @throws UcxException if this UCX cannot give that mode
+     */
+    public Worker newWorker(ThreadMode mode) {
+        return newWorker(mode, 0);
+    }
+
+    /** {@return a worker that shows listeners a {@link ConnectionRequest#clientId}, unless that is 0} */
+    public Worker newWorker(ThreadMode mode, long clientId) {
+        // A virtual thread is one thread after another to UCX.
+        ThreadMode asked =
+                mode == ThreadMode.SINGLE && Thread.currentThread().isVirtual() ? ThreadMode.SERIALIZED : mode;
+        synchronized (this) {
+            requireOpen();
+            long handle = createWorker(asked, clientId);
+            // A UCX without --enable-mt answers a request for MULTIPLE with success, and a worker that has no locks.
+            if (mode == ThreadMode.MULTIPLE && Queries.threadMode(handle) != mode.nativeValue()) {
+                ucp_h.ucp_worker_destroy(Native.pointer(handle));
+                throw UcxException.unsupported("ThreadMode.MULTIPLE is not available from " + report + "; "
+                        + Verdicts.singleThreaded(report.toString()).fix());
+            }
+            Worker worker = new Worker(new Engine(this, handle, mode), clientId != 0);
+            uses.incrementAndGet();
+            workers.add(worker);
+            return worker;
+        }
+    }
+
+    private long createWorker(ThreadMode mode, long clientId) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment params = ucp_worker_params_t.allocate(arena);
+            ucp_worker_params_t.field_mask(
+                    params,
+                    ucp_h.UCP_WORKER_PARAM_FIELD_THREAD_MODE()
+                            | ucp_h.UCP_WORKER_PARAM_FIELD_FLAGS()
+                            | ucp_h.UCP_WORKER_PARAM_FIELD_CLIENT_ID());
+            ucp_worker_params_t.thread_mode(params, mode.nativeValue());
+            // Requests that UCX never ends are the worker's memory, and go with it.
+            ucp_worker_params_t.flags(params, ucp_h.UCP_WORKER_FLAG_IGNORE_REQUEST_LEAK());
+            ucp_worker_params_t.client_id(params, clientId);
+            MemorySegment output = arena.allocate(ADDRESS);
+            Statuses.check(
+                    Signals.guard(() -> (int) ucp_h.ucp_worker_create(pointer, params, output)), "creating a worker");
+            return Native.pointerIn(output).address();
+        }
+    }
+
+    /**
+     * Returns a new arena, whose memory operations use with no copy. Any thread may use it. Closing it ends Java's
+     * access at once, and frees the memory when the operations on it have ended. It does not close with the context.
+     */
+    public Arena arena() {
+        return new KeptArena();
+    }
+
+    /** {@return zeroed, registered memory; peers on this host reach it through shared memory} */
+    public MemoryRegion allocate(long bytes) {
+        MemoryRegion region = allocate(bytes, MemoryKind.HOST);
+        region.segment().fill((byte) 0);
+        return region;
+    }
+
+    /** {@return registered memory of any kind that the context can take, with undefined contents} */
+    public MemoryRegion allocate(long bytes, MemoryKind kind) {
+        return newRegion(null, bytes, kind, () -> {});
+    }
+
+    /**
+     * Registers native memory, and keeps it alive until the region closes, even if its arena closes first.
+     *
+     * <p>An RDMA card cannot register a file that is mapped read-only. A context that has one registers a copy, which
+     * takes memory and does not follow later changes to the file.
+     *
+     * @throws IllegalArgumentException for a Java array, which can move, or a scatter-gather list
+     */
+    public MemoryRegion register(UcxBuffer memory) {
+        if (!memory.segment.isNative() || memory.isList()) {
+            throw new IllegalArgumentException("only one piece of native memory can be registered, not a Java array or"
+                    + " a list; use allocate(), or memory from arena()");
+        }
+        memory.hold();
+        return register(memory, memory::release);
+    }
+
+    /** {@return a region that maps part of a file until it closes, as by {@link #register}; the channel may close first} */
+    public MemoryRegion map(FileChannel file, FileChannel.MapMode mode, long position, long bytes) throws IOException {
+        Arena mapping = Arena.ofShared();
+        return register(UcxBuffer.borrow(file.map(mode, position, bytes, mapping)), mapping::close);
+    }
+
+    /** {@code free} runs once the memory is no longer needed, also on a failure. */
+    private MemoryRegion register(UcxBuffer memory, Runnable free) {
+        if (!(usesRdma && memory.isReadOnlyFile())) {
+            return newRegion(memory, memory.bytes, memory.kind, free);
+        }
+        try (Arena arena = arena()) {
+            MemorySegment copy = arena.allocate(memory.bytes);
+            memory.copyTo(copy.address());
+            return register(UcxBuffer.of(copy.asReadOnly()));
+        } finally {
+            free.run();
+        }
+    }
+
+    private synchronized MemoryRegion newRegion(
+            @Nullable UcxBuffer source, long bytes, MemoryKind kind, Runnable free) {
+        try {
+            requireOpen();
+            if (bytes < 0) {
+                throw new IllegalArgumentException("a region cannot have " + bytes + " bytes");
+            }
+            MemoryRegion region = new MemoryRegion(this, source, bytes, kind, () -> {
+                free.run();
+                endUse();
+            });
+            uses.incrementAndGet();
+            regions.add(region);
+            return region;
+        } catch (RuntimeException e) {
+            free.run();
+            throw e;
+        }
+    }
+
+    /** {@return the {@code ucp_context_h}, for {@link io.gatun.ucx.raw}; it is valid until the context closes} */
+    public synchronized MemorySegment handle() {
+        requireOpen();
+        return pointer;
+    }
+
+    /**
+     * Closes its workers and regions, and then the context. Twice is harmless.
+     *
+     * @throws WrongThreadException if a worker belongs to another thread that is still running; close it there, and
+     *     call this again
+     */
+    @Override
+    public void close() {
+        do {
+            List.copyOf(workers).forEach(Worker::close);
+        } while (!markClosed());
+        List.copyOf(regions).forEach(MemoryRegion::close);
+    }
+
+    /** False if another thread has just made a worker. */
+    private synchronized boolean markClosed() {
+        if (!closed && workers.isEmpty()) {
+            closed = true;
+            endUse();
+        }
+        return closed;
+    }
+
+    void forget(Worker worker) {
+        workers.remove(worker);
+        endUse();
+    }
+
+    void forget(MemoryRegion region) {
+        regions.remove(region);
+    }
+
+    /** Returns UCX's number for a kind of memory, or throws if the context cannot take it. */
+    int memoryType(MemoryKind kind) {
+        if (!memoryKinds.contains(kind)) {
+            report.require(kind);
+        }
+        return Inventory.memoryType(kind);
+    }
+
+    /** In the terms of {@link System#nanoTime}. */
+    long lingerDeadline() {
+        return System.nanoTime() + Math.min(TimeUnit.NANOSECONDS.convert(options.linger()), Long.MAX_VALUE / 2);
+    }
+
+    private void endUse() {
+        if (uses.decrementAndGet() == 0) {
+            ucp_h.ucp_cleanup(pointer);
+        }
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("the context is closed");
+        }
+    }
+}
