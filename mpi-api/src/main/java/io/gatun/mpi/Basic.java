@@ -1,0 +1,76 @@
+package io.gatun.mpi;
+
+import io.gatun.mpi.raw.mpi_h;
+
+/** The types at the leaves of a {@link TypeMap}. */
+enum Basic {
+    BYTE(1, Family.INTEGER),
+    SHORT(2, Family.INTEGER),
+    CHAR(2, Family.INTEGER),
+    INT(4, Family.INTEGER),
+    LONG(8, Family.INTEGER),
+    UNSIGNED_BYTE(1, Family.INTEGER),
+    UNSIGNED_SHORT(2, Family.INTEGER),
+    UNSIGNED_INT(4, Family.INTEGER),
+    UNSIGNED_LONG(8, Family.INTEGER),
+    FLOAT(4, Family.FLOATING),
+    DOUBLE(8, Family.FLOATING),
+    LONG_DOUBLE(16, Family.FLOATING),
+    FLOAT_COMPLEX(8, Family.COMPLEX),
+    DOUBLE_COMPLEX(16, Family.COMPLEX),
+    BOOLEAN(1, Family.LOGICAL),
+    PACKED(1, Family.OPAQUE);
+
+    /** The groups by which MPI says what an operation applies to. */
+    enum Family {
+        INTEGER,
+        FLOATING,
+        COMPLEX,
+        LOGICAL,
+        PAIR,
+        OPAQUE
+    }
+
+    final int size;
+    final Family family;
+
+    Basic(int size, Family family) {
+        this.size = size;
+        this.family = family;
+    }
+
+    long handle() {
+        return switch (this) {
+            // Java's byte is a signed number, and MPI_BYTE has no arithmetic.
+            case BYTE -> mpi_h.MPI_INT8_T;
+            case SHORT -> mpi_h.MPI_SHORT;
+            case CHAR -> mpi_h.MPI_UINT16_T;
+            case INT -> mpi_h.MPI_INT;
+            case LONG -> mpi_h.MPI_LONG;
+            case UNSIGNED_BYTE -> mpi_h.MPI_UINT8_T;
+            case UNSIGNED_SHORT -> mpi_h.MPI_UNSIGNED_SHORT;
+            case UNSIGNED_INT -> mpi_h.MPI_UNSIGNED;
+            case UNSIGNED_LONG -> mpi_h.MPI_UINT64_T;
+            case FLOAT -> mpi_h.MPI_FLOAT;
+            case DOUBLE -> mpi_h.MPI_DOUBLE;
+            case LONG_DOUBLE -> mpi_h.MPI_LONG_DOUBLE;
+            case FLOAT_COMPLEX -> mpi_h.MPI_C_FLOAT_COMPLEX;
+            case DOUBLE_COMPLEX -> mpi_h.MPI_C_DOUBLE_COMPLEX;
+            case BOOLEAN -> mpi_h.MPI_C_BOOL;
+            case PACKED -> mpi_h.MPI_PACKED;
+        };
+    }
+
+    /** Returns the type of the Java array that holds this one. */
+    Basic carrier() {
+        return switch (this) {
+            case UNSIGNED_BYTE, PACKED -> BYTE;
+            case UNSIGNED_SHORT, CHAR -> SHORT;
+            case UNSIGNED_INT -> INT;
+            case UNSIGNED_LONG -> LONG;
+            case FLOAT_COMPLEX -> FLOAT;
+            case DOUBLE_COMPLEX -> DOUBLE;
+            default -> this;
+        };
+    }
+}

@@ -1,0 +1,371 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_commit;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_get_extent;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.gatun.mpi.raw.Abi;
+import io.gatun.mpi.raw.mpi_h;
+import java.lang.foreign.MemoryLayout;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The type of a buffer's elements: a predefined one, or a layout derived from others by the methods of
+ * {@link TypeConstructors}. A derived type is committed when it is made, needs MPI to be running, and is freed by
+ * {@link #close}. Any thread may use one.
+ */
+public final class Datatype extends SharedHandle implements TypeConstructors, AutoCloseable {
+    /** Every type that native code has been given, so that a user operation can be told which it is working on. */
+    private static final Map<Long, Datatype> BY_HANDLE = new ConcurrentHashMap<>();
+
+    /** Java's {@code byte}, C's {@code int8_t}. It also serves for raw bytes. */
+    public static final Datatype BYTE = new Datatype(Basic.BYTE);
+    /** Java's and C's {@code short}. */
+    public static final Datatype SHORT = new Datatype(Basic.SHORT);
+    /** Java's {@code char}, C's {@code uint16_t}. */
+    public static final Datatype CHAR = new Datatype(Basic.CHAR);
+    /** Java's and C's {@code int}. */
+    public static final Datatype INT = new Datatype(Basic.INT);
+    /** Java's and C's {@code long}. */
+    public static final Datatype LONG = new Datatype(Basic.LONG);
+    /** Java's and C's {@code float}. */
+    public static final Datatype FLOAT = new Datatype(Basic.FLOAT);
+    /** Java's and C's {@code double}. */
+    public static final Datatype DOUBLE = new Datatype(Basic.DOUBLE);
+    /** Java's {@code boolean}, C's {@code bool}. */
+    public static final Datatype BOOLEAN = new Datatype(Basic.BOOLEAN);
+    /** A {@code byte} that reduces as an unsigned number. */
+    public static final Datatype UNSIGNED_BYTE = new Datatype(Basic.UNSIGNED_BYTE);
+    /** A {@code short} that reduces as an unsigned number. */
+    public static final Datatype UNSIGNED_SHORT = new Datatype(Basic.UNSIGNED_SHORT);
+    /** An {@code int} that reduces as an unsigned number. */
+    public static final Datatype UNSIGNED_INT = new Datatype(Basic.UNSIGNED_INT);
+    /** A {@code long} that reduces as an unsigned number. */
+    public static final Datatype UNSIGNED_LONG = new Datatype(Basic.UNSIGNED_LONG);
+    /** C's {@code long double}, in 16 bytes. Java cannot compute with it. */
+    public static final Datatype LONG_DOUBLE = new Datatype(Basic.LONG_DOUBLE);
+    /** Two floats: the real part, then the imaginary. */
+    public static final Datatype FLOAT_COMPLEX = new Datatype(Basic.FLOAT_COMPLEX);
+    /** Two doubles: the real part, then the imaginary. */
+    public static final Datatype DOUBLE_COMPLEX = new Datatype(Basic.DOUBLE_COMPLEX);
+    /** The bytes that {@link Packing#pack} writes. */
+    public static final Datatype PACKED = new Datatype(Basic.PACKED);
+    /** A short and, at byte 4, an int, for {@link Op#MINLOC} and {@link Op#MAXLOC}. Its extent is 8. */
+    public static final Datatype SHORT_INT = new Datatype("SHORT_INT", Basic.SHORT);
+    /** Two ints, a value and its location, for {@link Op#MINLOC} and {@link Op#MAXLOC}. */
+    public static final Datatype INT_INT = new Datatype("INT_INT", Basic.INT);
+    /** A long and an int, for {@link Op#MINLOC} and {@link Op#MAXLOC}. Its extent is 16. */
+    public static final Datatype LONG_INT = new Datatype("LONG_INT", Basic.LONG);
+    /** A float and an int, for {@link Op#MINLOC} and {@link Op#MAXLOC}. */
+    public static final Datatype FLOAT_INT = new Datatype("FLOAT_INT", Basic.FLOAT);
+    /** A double and an int, for {@link Op#MINLOC} and {@link Op#MAXLOC}. Its extent is 16. */
+    public static final Datatype DOUBLE_INT = new Datatype("DOUBLE_INT", Basic.DOUBLE);
+
+    final TypeMap map;
+    /** Null for a derived type. */
+    final Basic.@Nullable Family family;
+
+    /** Zero, which is no datatype in any ABI, until a predefined type's first use and after a derived type's close. */
+    long usable;
+
+    private final String label;
+    private final long size;
+    private final long lowerBound;
+    private final long extent;
+    private final boolean contiguous;
+    /** A predefined type's value, or a pair's. */
+    private final @Nullable Basic value;
+
+    private final long derived;
+    private final @Nullable Contents contents;
+    /** The same payload without gaps, made when it is first staged. Guarded by this. */
+    private long packed;
+
+    private Datatype(Basic basic) {
+        this(basic.name(), new TypeMap.Run(basic, 0, basic.size), 0, basic.size, basic, basic.family, 0, null);
+    }
+
+    private Datatype(String name, Basic value) {
+        this(name, pairOf(value), 0, 2L * Math.max(value.size, Integer.BYTES), value, Basic.Family.PAIR, 0, null);
+    }
+
+    private Datatype(
+            String label,
+            TypeMap map,
+            long lowerBound,
+            long extent,
+            @Nullable Basic value,
+            Basic.@Nullable Family family,
+            long derived,
+            @Nullable Contents contents) {
+        this.label = label;
+        this.map = map;
+        this.size = map.size();
+        this.lowerBound = lowerBound;
+        this.extent = extent;
+        this.contiguous = map.dense() && map.low() == 0 && size == extent;
+        this.value = value;
+        this.family = family;
+        this.derived = derived;
+        this.usable = derived;
+        this.contents = contents;
+    }
+
+    private static TypeMap pairOf(Basic value) {
+        return TypeMap.concat(List.of(
+                new TypeMap.Run(value, 0, value.size),
+                new TypeMap.Run(Basic.INT, Math.max(value.size, Integer.BYTES), Integer.BYTES)));
+    }
+
+    /** Commits and owns a new native type. Bounds come from the library, whose padding rules apply. */
+    static Datatype adopt(Call call, long handle, TypeMap map, Contents contents) {
+        call.check(MPI_Type_commit(call.byReference(handle)));
+        long committed = Abi.getHandle(call.out, 0);
+        long lowerBound = call.longResult(MPI_Type_get_extent(committed, call.out, call.out2));
+        Basic basic = map.basic();
+        String label = contents.combiner().label() + " of " + (basic == null ? "mixed types" : basic);
+        Datatype type =
+                new Datatype(label, map, lowerBound, call.out2.get(JAVA_LONG, 0), null, null, committed, contents);
+        BY_HANDLE.put(committed, type);
+        return type;
+    }
+
+    /**
+     * Returns a type with one block for each entry of the three arrays, which gives it its length, its offset in bytes
+     * and its type. Use {@link #resized} to fix the padding at its end.
+     */
+    public static Datatype struct(long[] blockLengths, long[] byteDisplacements, Datatype... types) {
+        return DerivedTypes.struct(blockLengths.clone(), byteDisplacements.clone(), List.of(types));
+    }
+
+    /**
+     * Returns the type of a C value: structs, sequences, padding, and primitives in native byte order. Its extent is
+     * the layout's size. Unions and addresses are refused.
+     */
+    public static Datatype of(MemoryLayout layout) {
+        return LayoutTypes.of(layout);
+    }
+
+    static Optional<Datatype> ofPrimitive(Class<?> primitive) {
+        return Optional.ofNullable(
+                switch (primitive.getName()) {
+                    case "byte" -> BYTE;
+                    case "short" -> SHORT;
+                    case "char" -> CHAR;
+                    case "int" -> INT;
+                    case "long" -> LONG;
+                    case "float" -> FLOAT;
+                    case "double" -> DOUBLE;
+                    case "boolean" -> BOOLEAN;
+                    default -> null;
+                });
+    }
+
+    /** Returns the element type of an array class that a call is asked to allocate. */
+    static Datatype ofArrayClass(String function, Class<?> arrayType) {
+        return Optional.<Class<?>>ofNullable(arrayType.componentType())
+                .flatMap(Datatype::ofPrimitive)
+                .orElseThrow(() -> new MpiException(
+                        function,
+                        ErrorClass.TYPE,
+                        "allocates a primitive array, such as double[].class, not " + arrayType.getSimpleName()));
+    }
+
+    static @Nullable Datatype ofHandle(long handle) {
+        return BY_HANDLE.get(handle);
+    }
+
+    /** Returns the bytes of payload in one element. */
+    public long size() {
+        return size;
+    }
+
+    /** Returns the distance in bytes from one element to the next. */
+    public long extent() {
+        return extent;
+    }
+
+    /** Returns the offset in bytes at which an element's extent starts. */
+    public long lowerBound() {
+        return lowerBound;
+    }
+
+    /** Returns the offset of an element's lowest byte of payload. */
+    public long trueLowerBound() {
+        return map.low();
+    }
+
+    /** Returns the distance from an element's lowest byte of payload to just past its highest. */
+    public long trueExtent() {
+        return map.high() - map.low();
+    }
+
+    /** Returns whether this is one of the constants, which are never freed. */
+    public boolean isPredefined() {
+        return family != null;
+    }
+
+    /** Returns how this type was made, or nothing for a predefined one. */
+    public Optional<Contents> contents() {
+        return Optional.ofNullable(contents);
+    }
+
+    /**
+     * The call that made a derived type.
+     *
+     * @param combiner which constructor it was
+     * @param arguments its numbers and arrays of numbers, in the order of its parameters; an enum is its ordinal
+     * @param types the types it was made from, which their owners may have closed since
+     */
+    public record Contents(Combiner combiner, List<List<Long>> arguments, List<Datatype> types) {}
+
+    /** The constructors of derived types. */
+    public enum Combiner {
+        /** {@link TypeConstructors#dup}. */
+        DUP,
+        /** {@link TypeConstructors#contiguous}. */
+        CONTIGUOUS,
+        /** {@link TypeConstructors#vector}. */
+        VECTOR,
+        /** {@link TypeConstructors#hVector}. */
+        HVECTOR,
+        /** {@link TypeConstructors#indexed}. */
+        INDEXED,
+        /** {@link TypeConstructors#hIndexed}. */
+        HINDEXED,
+        /** {@link TypeConstructors#indexedBlock}. */
+        INDEXED_BLOCK,
+        /** {@link TypeConstructors#hIndexedBlock}. */
+        HINDEXED_BLOCK,
+        /** {@link Datatype#struct}. */
+        STRUCT,
+        /** {@link TypeConstructors#subarray}. */
+        SUBARRAY,
+        /** {@link TypeConstructors#darray}. */
+        DARRAY,
+        /** {@link TypeConstructors#resized}. */
+        RESIZED;
+
+        String label() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    /**
+     * Frees a derived type. Types made from it and operations in flight are not affected. It does nothing to a
+     * predefined type, or a second time.
+     */
+    @Override
+    public void close() {
+        if (!isPredefined()) {
+            closeAs("Datatype.close");
+        }
+    }
+
+    @Override
+    void retire() {
+        usable = 0;
+    }
+
+    @Override
+    synchronized void free() {
+        BY_HANDLE.remove(derived);
+        NativeTypes.free(derived);
+        if (packed != 0) {
+            NativeTypes.free(packed);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return label;
+    }
+
+    /** Returns whether elements lie end to end from offset 0, with no gaps. */
+    boolean isContiguous() {
+        return contiguous;
+    }
+
+    /** Returns the offset just past the highest byte of {@code count} elements. */
+    long span(long count) {
+        return count == 0 || size == 0 ? 0 : map.high() + Math.max(0, (count - 1) * extent);
+    }
+
+    /** Throws unless {@code count} elements lie between offset 0 and {@code capacity}. */
+    void requireWithin(String function, long count, long capacity) {
+        if (count < 0) {
+            throw new MpiException(function, ErrorClass.COUNT, "was given a negative count, " + count);
+        }
+        if (count == 0 || size == 0) {
+            return;
+        }
+        long low;
+        long high;
+        try {
+            long _ = Math.multiplyExact(count, size);
+            long last = Math.multiplyExact(count - 1, extent);
+            low = Math.addExact(map.low(), Math.min(0, last));
+            high = Math.addExact(map.high(), Math.max(0, last));
+        } catch (ArithmeticException _) {
+            throw new MpiException(function, ErrorClass.COUNT, "cannot address " + count + " elements of " + this);
+        }
+        if (low < 0 || high > capacity) {
+            throw new MpiException(
+                    function,
+                    ErrorClass.COUNT,
+                    "needs bytes " + low + " to " + high + " for " + count + " of " + this
+                            + ", but the buffer has bytes 0 to " + capacity);
+        }
+    }
+
+    /** Throws unless the payload of {@code count} elements can be counted. */
+    void requireAddressable(Call call, long count) {
+        if (count < 0 || (size > 0 && count > Long.MAX_VALUE / size)) {
+            throw call.refuse(ErrorClass.COUNT, "cannot address " + count + " elements of " + this);
+        }
+    }
+
+    long handle(Call call) {
+        if (usable == 0 && !isPredefined()) {
+            throw call.refuse(ErrorClass.TYPE, "was given a datatype that is closed: " + this);
+        }
+        return handle();
+    }
+
+    /** Returns the handle of a type that is predefined or held. */
+    long handle() {
+        long handle = usable;
+        return handle != 0 ? handle : resolve();
+    }
+
+    private long resolve() {
+        if (value == null) {
+            return derived;
+        }
+        long handle = family != Basic.Family.PAIR
+                ? value.handle()
+                : switch (value) {
+                    case SHORT -> mpi_h.MPI_SHORT_INT;
+                    case INT -> mpi_h.MPI_2INT;
+                    case LONG -> mpi_h.MPI_LONG_INT;
+                    case FLOAT -> mpi_h.MPI_FLOAT_INT;
+                    default -> mpi_h.MPI_DOUBLE_INT;
+                };
+        BY_HANDLE.put(handle, this);
+        usable = handle;
+        return handle;
+    }
+
+    /** Returns a type with the same signature and no gaps: how staging holds this one. */
+    synchronized long packedHandle(Call call) {
+        if (packed == 0) {
+            packed = NativeTypes.packed(call, map);
+        }
+        return packed;
+    }
+}

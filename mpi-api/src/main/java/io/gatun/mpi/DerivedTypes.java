@@ -1,0 +1,212 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.NativeTypes.fitInts;
+import static io.gatun.mpi.NativeTypes.ints;
+import static io.gatun.mpi.NativeTypes.made;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_contiguous;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_create_hindexed;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_create_hindexed_block;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_create_hvector;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_create_indexed_block;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_dup;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_indexed;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_vector;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.gatun.mpi.Datatype.Combiner;
+import java.lang.foreign.MemorySegment;
+import java.util.AbstractList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+
+/** Makes each derived type twice over: as a {@link TypeMap} in Java, which checks the arguments, and in the library. */
+final class DerivedTypes {
+    private DerivedTypes() {}
+
+    static Datatype make(String function, Function<Call, Datatype> constructor) {
+        try (Call call = Call.enter(function)) {
+            try {
+                return constructor.apply(call);
+            } catch (ArithmeticException _) {
+                throw call.refuse(ErrorClass.VALUE_TOO_LARGE, "would make a type of more than 2^63 bytes");
+            }
+        }
+    }
+
+    static Datatype dup(Datatype old) {
+        return make("dup", call -> {
+            long handle = made(call, MPI_Type_dup(old.handle(call), call.out));
+            return Datatype.adopt(call, handle, old.map, contents(Combiner.DUP, List.of(old)));
+        });
+    }
+
+    static Datatype resized(Datatype old, long lowerBound, long extent) {
+        return make("resized", call -> {
+            long handle = NativeTypes.resized(call, old.handle(call), lowerBound, extent);
+            return Datatype.adopt(
+                    call, handle, old.map, contents(Combiner.RESIZED, List.of(old), one(lowerBound), one(extent)));
+        });
+    }
+
+    static Datatype contiguous(Datatype old, long count) {
+        return make("contiguous", call -> {
+            TypeMap map = block(call, old, count);
+            long handle = fitInts(count)
+                    ? made(call, MPI_Type_contiguous((int) count, old.handle(call), call.out))
+                    : largeVector(call, old, 1, count, 0);
+            return Datatype.adopt(call, handle, map, contents(Combiner.CONTIGUOUS, List.of(old), one(count)));
+        });
+    }
+
+    static Datatype vector(Datatype old, long count, long length, long stride, boolean inBytes) {
+        return make(inBytes ? "hVector" : "vector", call -> {
+            long byteStride = inBytes ? stride : Math.multiplyExact(stride, old.extent());
+            TypeMap map = block(call, old, length).repeat(requireCount(call, count), byteStride);
+            long type = old.handle(call);
+            long handle;
+            if (!fitInts(count, length)) {
+                handle = largeVector(call, old, count, length, byteStride);
+            } else if (inBytes || !fitInts(stride)) {
+                handle = made(call, MPI_Type_create_hvector((int) count, (int) length, byteStride, type, call.out));
+            } else {
+                handle = made(call, MPI_Type_vector((int) count, (int) length, (int) stride, type, call.out));
+            }
+            Combiner combiner = inBytes ? Combiner.HVECTOR : Combiner.VECTOR;
+            return Datatype.adopt(
+                    call, handle, map, contents(combiner, List.of(old), one(count), one(length), one(stride)));
+        });
+    }
+
+    private static long largeVector(Call call, Datatype old, long count, long length, long byteStride) {
+        long block = NativeTypes.run(call, length, old.extent(), old.handle(call));
+        long lastElement = (length - 1) * old.extent();
+        long lastBlock = (count - 1) * byteStride;
+        long lowerBound = old.lowerBound() + Math.min(0, lastElement) + Math.min(0, lastBlock);
+        long extent = count == 0 || length == 0 ? 0 : old.extent() + Math.abs(lastElement) + Math.abs(lastBlock);
+        return NativeTypes.resized(call, NativeTypes.repeat(call, count, byteStride, block), lowerBound, extent);
+    }
+
+    /** The four indexed constructors. The two of equal blocks give one length. */
+    static Datatype indexed(Datatype old, Combiner combiner, long[] givenLengths, long[] givenDisplacements) {
+        boolean equal = combiner == Combiner.INDEXED_BLOCK || combiner == Combiner.HINDEXED_BLOCK;
+        boolean inBytes = combiner == Combiner.HINDEXED || combiner == Combiner.HINDEXED_BLOCK;
+        long[] displacements = givenDisplacements.clone();
+        long[] given = givenLengths.clone();
+        return make((inBytes ? "hIndexed" : "indexed") + (equal ? "Block" : ""), call -> {
+            int count = displacements.length;
+            long[] lengths = equal ? new long[count] : given;
+            if (equal) {
+                Arrays.fill(lengths, requireCount(call, given[0]));
+            }
+            long[] offsets = Arrays.stream(displacements)
+                    .map(at -> inBytes ? at : Math.multiplyExact(at, old.extent()))
+                    .toArray();
+            List<Datatype> types = Collections.nCopies(count, old);
+            TypeMap map = blocks(call, lengths, offsets, types);
+            long handle = !fitInts(given)
+                    ? nativeStruct(call, lengths, offsets, types)
+                    : nativeIndexed(
+                            call, old, equal, given, inBytes || !fitInts(displacements), displacements, offsets);
+            return Datatype.adopt(call, handle, map, contents(combiner, List.of(old), given, displacements));
+        });
+    }
+
+    private static long nativeIndexed(
+            Call call,
+            Datatype old,
+            boolean equal,
+            long[] lengths,
+            boolean inBytes,
+            long[] displacements,
+            long[] offsets) {
+        long type = old.handle(call);
+        int count = displacements.length;
+        MemorySegment at = inBytes ? call.allocateFrom(JAVA_LONG, offsets) : ints(call, displacements);
+        if (equal) {
+            return made(
+                    call,
+                    inBytes
+                            ? MPI_Type_create_hindexed_block(count, (int) lengths[0], at, type, call.out)
+                            : MPI_Type_create_indexed_block(count, (int) lengths[0], at, type, call.out));
+        }
+        return made(
+                call,
+                inBytes
+                        ? MPI_Type_create_hindexed(count, ints(call, lengths), at, type, call.out)
+                        : MPI_Type_indexed(count, ints(call, lengths), at, type, call.out));
+    }
+
+    static Datatype struct(long[] lengths, long[] offsets, List<Datatype> types) {
+        return make("struct", call -> {
+            TypeMap map = blocks(call, lengths, offsets, types);
+            long handle = nativeStruct(call, lengths, offsets, types);
+            return Datatype.adopt(call, handle, map, contents(Combiner.STRUCT, types, lengths, offsets));
+        });
+    }
+
+    private static long nativeStruct(Call call, long[] lengths, long[] offsets, List<Datatype> types) {
+        long[] narrow = lengths.clone();
+        long[] handles = new long[lengths.length];
+        for (int i = 0; i < handles.length; i++) {
+            Datatype type = types.get(i);
+            handles[i] = type.handle(call);
+            if (lengths[i] > Integer.MAX_VALUE) {
+                handles[i] = NativeTypes.run(call, lengths[i], type.extent(), handles[i]);
+                narrow[i] = 1;
+            }
+        }
+        return NativeTypes.struct(call, narrow, offsets, handles);
+    }
+
+    private static TypeMap blocks(Call call, long[] lengths, long[] offsets, List<Datatype> types) {
+        if (lengths.length != offsets.length || types.size() != offsets.length) {
+            throw call.refuse(
+                    ErrorClass.ARG,
+                    "needs one of each for every block, but has " + lengths.length + " lengths, " + offsets.length
+                            + " displacements and " + types.size() + " types");
+        }
+        List<TypeMap> maps = new ArrayList<>(lengths.length);
+        for (int i = 0; i < lengths.length; i++) {
+            maps.add(block(call, types.get(i), lengths[i]).shift(offsets[i]));
+        }
+        return TypeMap.concat(maps);
+    }
+
+    private static TypeMap block(Call call, Datatype type, long length) {
+        return type.map.repeat(requireCount(call, length), type.extent());
+    }
+
+    private static long requireCount(Call call, long count) {
+        if (count < 0) {
+            throw call.refuse(ErrorClass.COUNT, "was given a negative count or block length, " + count);
+        }
+        return count;
+    }
+
+    static long[] one(long value) {
+        return new long[] {value};
+    }
+
+    /** The arrays must not change afterwards: the lists are views, which box nothing until they are read. */
+    static Datatype.Contents contents(Combiner combiner, List<Datatype> types, long[]... arguments) {
+        return new Datatype.Contents(
+                combiner, Arrays.stream(arguments).map(DerivedTypes::view).toList(), types);
+    }
+
+    private static List<Long> view(long[] values) {
+        return new AbstractList<>() {
+            @Override
+            public Long get(int index) {
+                return values[index];
+            }
+
+            @Override
+            public int size() {
+                return values.length;
+            }
+        };
+    }
+}

@@ -1,0 +1,258 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.Operand.Access.READ;
+import static io.gatun.mpi.Operand.Access.UPDATE;
+import static io.gatun.mpi.Operand.Access.WRITE;
+import static io.gatun.mpi.raw.mpi_h.MPI_Allgather;
+import static io.gatun.mpi.raw.mpi_h.MPI_Allgather_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Alltoall;
+import static io.gatun.mpi.raw.mpi_h.MPI_Alltoall_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Barrier;
+import static io.gatun.mpi.raw.mpi_h.MPI_Barrier_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Bcast;
+import static io.gatun.mpi.raw.mpi_h.MPI_Bcast_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Gather;
+import static io.gatun.mpi.raw.mpi_h.MPI_Gather_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_INFO_NULL;
+import static io.gatun.mpi.raw.mpi_h.MPI_Iallgather;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ialltoall;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ibarrier;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ibcast;
+import static io.gatun.mpi.raw.mpi_h.MPI_Igather;
+import static io.gatun.mpi.raw.mpi_h.MPI_Iscatter;
+import static io.gatun.mpi.raw.mpi_h.MPI_Scatter;
+import static io.gatun.mpi.raw.mpi_h.MPI_Scatter_init;
+
+import io.gatun.mpi.Operand.Access;
+
+/** The native calls behind {@link Collectives}. */
+final class Exchanges {
+    private Exchanges() {}
+
+    static Request barrier(Comm comm, Form form) {
+        try (Call call = Call.enter("barrier", form)) {
+            long handle = comm.handle(call);
+            CollectiveCheck.agree(call, comm);
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING -> MPI_Barrier(handle);
+                        case NONBLOCKING -> MPI_Ibarrier(handle, call.request);
+                        case PERSISTENT -> MPI_Barrier_init(handle, MPI_INFO_NULL, call.request);
+                    });
+        }
+    }
+
+    static Request bcast(Comm comm, Form form, Buf buf, int root) {
+        try (Call call = Call.enter("bcast", form)) {
+            int at = comm.root(call, root);
+            Operand data = comm.isRoot(root)
+                    ? call.reads(buf)
+                    : comm.isLeaf(root) ? call.writes(buf) : call.operand().nothing();
+            CollectiveCheck.agree(call, comm, root, buf.type, buf.count, null);
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING -> MPI_Bcast(data.address, data.count, data.type, at, comm.handle);
+                        case NONBLOCKING ->
+                            MPI_Ibcast(data.address, data.count, data.type, at, comm.handle, call.request);
+                        case PERSISTENT ->
+                            MPI_Bcast_init(
+                                    data.address, data.count, data.type, at, comm.handle, MPI_INFO_NULL, call.request);
+                    });
+        }
+    }
+
+    static Request gather(Comm comm, Form form, Buf send, Buf receive, int root) {
+        try (Call call = Call.enter("gather", form)) {
+            int at = comm.root(call, root);
+            Operand out = call.operand();
+            Operand in = call.operand();
+            rooted(call, comm, root, send, out, READ, receive, in, send.isInPlace() ? UPDATE : WRITE);
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            MPI_Gather(
+                                    out.address, out.count, out.type, in.address, in.count, in.type, at, comm.handle);
+                        case NONBLOCKING ->
+                            MPI_Igather(
+                                    out.address,
+                                    out.count,
+                                    out.type,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    at,
+                                    comm.handle,
+                                    call.request);
+                        case PERSISTENT ->
+                            MPI_Gather_init(
+                                    out.address,
+                                    out.count,
+                                    out.type,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    at,
+                                    comm.handle,
+                                    MPI_INFO_NULL,
+                                    call.request);
+                    });
+        }
+    }
+
+    static Request scatter(Comm comm, Form form, Buf send, Buf receive, int root) {
+        try (Call call = Call.enter("scatter", form)) {
+            int at = comm.root(call, root);
+            Operand out = call.operand();
+            Operand in = call.operand();
+            rooted(call, comm, root, receive, in, WRITE, send, out, READ);
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            MPI_Scatter(
+                                    out.address, out.count, out.type, in.address, in.count, in.type, at, comm.handle);
+                        case NONBLOCKING ->
+                            MPI_Iscatter(
+                                    out.address,
+                                    out.count,
+                                    out.type,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    at,
+                                    comm.handle,
+                                    call.request);
+                        case PERSISTENT ->
+                            MPI_Scatter_init(
+                                    out.address,
+                                    out.count,
+                                    out.type,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    at,
+                                    comm.handle,
+                                    MPI_INFO_NULL,
+                                    call.request);
+                    });
+        }
+    }
+
+    /** Binds the two sides of a gather or scatter: this rank's own block, and the root's buffer of all. */
+    private static void rooted(
+            Call call,
+            Comm comm,
+            int root,
+            Buf own,
+            Operand one,
+            Access ownAccess,
+            Buf all,
+            Operand many,
+            Access allAccess) {
+        if (!comm.isRoot(root)) {
+            many.nothing();
+            if (comm.isLeaf(root)) {
+                one.bind(call, own, ownAccess, own.count, 1);
+            } else {
+                one.nothing();
+            }
+            CollectiveCheck.agree(call, comm, root, own.type, own.count, null);
+            return;
+        }
+        long each;
+        if (comm.isInter() || own.isInPlace()) {
+            each = Shapes.divide(call, all, comm.peers);
+            Operand _ = comm.isInter() ? one.nothing() : one.inPlace();
+        } else {
+            each = Shapes.match(call, own, own.count, all, comm.peers);
+            Overlap.refuse(call, own, own.count, all, each * comm.peers);
+            one.bind(call, own, ownAccess, own.count, 1);
+        }
+        many.bind(call, all, allAccess, each, comm.peers);
+        CollectiveCheck.agree(call, comm, root, all.type, each, null);
+    }
+
+    static Request allGather(Comm comm, Form form, Buf send, Buf receive) {
+        try (Call call = Call.enter("allGather", form)) {
+            Operand out = call.operand();
+            Operand in = call.operand();
+            unrooted(call, comm, send, out, 1, receive, in);
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            MPI_Allgather(out.address, out.count, out.type, in.address, in.count, in.type, comm.handle);
+                        case NONBLOCKING ->
+                            MPI_Iallgather(
+                                    out.address,
+                                    out.count,
+                                    out.type,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    comm.handle,
+                                    call.request);
+                        case PERSISTENT ->
+                            MPI_Allgather_init(
+                                    out.address,
+                                    out.count,
+                                    out.type,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    comm.handle,
+                                    MPI_INFO_NULL,
+                                    call.request);
+                    });
+        }
+    }
+
+    static Request allToAll(Comm comm, Form form, Buf send, Buf receive) {
+        try (Call call = Call.enter("allToAll", form)) {
+            Operand out = call.operand();
+            Operand in = call.operand();
+            unrooted(call, comm, send, out, comm.peers(call), receive, in);
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            MPI_Alltoall(out.address, out.count, out.type, in.address, in.count, in.type, comm.handle);
+                        case NONBLOCKING ->
+                            MPI_Ialltoall(
+                                    out.address,
+                                    out.count,
+                                    out.type,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    comm.handle,
+                                    call.request);
+                        case PERSISTENT ->
+                            MPI_Alltoall_init(
+                                    out.address,
+                                    out.count,
+                                    out.type,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    comm.handle,
+                                    MPI_INFO_NULL,
+                                    call.request);
+                    });
+        }
+    }
+
+    private static void unrooted(Call call, Comm comm, Buf send, Operand out, int sendBlocks, Buf receive, Operand in) {
+        int peers = comm.peers(call);
+        boolean inPlace = Shapes.inPlace(call, comm, send);
+        long sent = inPlace ? 0 : Shapes.divide(call, send, sendBlocks);
+        long each = inPlace || comm.isInter()
+                ? Shapes.divide(call, receive, peers)
+                : Shapes.match(call, send, sent, receive, peers);
+        if (inPlace) {
+            out.inPlace();
+        } else {
+            Overlap.refuse(call, send, send.count, receive, each * peers);
+            out.bind(call, send, READ, sent, sendBlocks);
+        }
+        in.bind(call, receive, inPlace ? UPDATE : WRITE, each, peers);
+        CollectiveCheck.agree(call, comm, Mpi.UNDEFINED, receive.type, each, null);
+    }
+}

@@ -1,0 +1,159 @@
+package io.gatun.mpi;
+
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which thread may be inside MPI, and lends each the scratch memory of a {@link Call}. */
+final class Gate {
+    private static final long NOBODY = 0;
+    private static final Object LOCK = new Object();
+
+    /**
+     * The main thread's id while it may call and is not inside a {@link Call}. Only that thread writes it while MPI
+     * runs, and no stale value can equal another thread's id, so it needs no ordering.
+     */
+    private static long idleMain = NOBODY;
+
+    private static long main = NOBODY;
+    private static ThreadLevel level = ThreadLevel.FUNNELED;
+
+    // Guarded by LOCK.
+    private static final ArrayDeque<Call> SPARE = new ArrayDeque<>();
+    private static int users;
+    private static boolean everOpened;
+    private static int lent;
+    private static @Nullable Thread lastInside;
+    private static @Nullable Thread mainThread;
+
+    private Gate() {}
+
+    /** Lets calls in, for the world or for a session. The first user fixes the level and the main thread. */
+    static void open(ThreadLevel granted) {
+        synchronized (LOCK) {
+            if (users++ == 0) {
+                level = granted;
+                mainThread = Thread.currentThread();
+                main = mainThread.threadId();
+                idleMain = granted == ThreadLevel.SERIALIZED ? NOBODY : main;
+                everOpened = true;
+            }
+        }
+    }
+
+    /** Throws unless this is the main thread, outside any call, and no other thread is inside MPI. */
+    static void requireAlone(String function) {
+        synchronized (LOCK) {
+            if (!isMainThread()) {
+                throw new MpiException(function, ErrorClass.OTHER, "must be called by " + describeMain());
+            }
+            if (lent > 0 || (level != ThreadLevel.SERIALIZED && !isIdleMain())) {
+                throw new MpiException(
+                        function, ErrorClass.OTHER, "was called while a thread is still inside MPI: wait for it first");
+            }
+        }
+    }
+
+    /** Ends one {@link #open}. The last must follow {@link #requireAlone}. */
+    static void shut() {
+        synchronized (LOCK) {
+            if (--users == 0) {
+                idleMain = NOBODY;
+            }
+        }
+    }
+
+    static boolean isOpen() {
+        synchronized (LOCK) {
+            return users > 0;
+        }
+    }
+
+    static ThreadLevel level() {
+        return level;
+    }
+
+    static boolean isMainThread() {
+        return Thread.currentThread().threadId() == main;
+    }
+
+    /** Returns whether this is the main thread, outside any call, with MPI running: all that a call must check. */
+    static boolean isIdleMain() {
+        return Thread.currentThread().threadId() == idleMain;
+    }
+
+    /** For a callback, which may interrupt {@link QuickPath}: keeps calls that it makes off that path's memory. */
+    static boolean suspendMain() {
+        boolean idle = isIdleMain();
+        if (idle) {
+            idleMain = NOBODY;
+        }
+        return idle;
+    }
+
+    static void resumeMain(boolean suspended) {
+        if (suspended) {
+            idleMain = main;
+        }
+    }
+
+    static Call enter(String operation, Form form) {
+        return suspendMain() ? Main.CALL : lend(operation, form);
+    }
+
+    static void leave(Call call) {
+        if (call == Main.CALL) {
+            idleMain = main;
+        } else {
+            synchronized (LOCK) {
+                lent--;
+                SPARE.push(call);
+            }
+        }
+    }
+
+    private static Call lend(String operation, Form form) {
+        Thread thread = Thread.currentThread();
+        synchronized (LOCK) {
+            String refusal = refusal(thread);
+            if (refusal != null) {
+                throw new MpiException(form.nameOf(operation), ErrorClass.OTHER, refusal);
+            }
+            Call call = SPARE.isEmpty() ? new Call() : SPARE.pop();
+            if (level == ThreadLevel.SERIALIZED) {
+                lastInside = thread;
+            }
+            lent++;
+            return call;
+        }
+    }
+
+    private static @Nullable String refusal(Thread thread) {
+        if (users == 0) {
+            return everOpened
+                    ? "was called after MPI finished"
+                    : "was called before MPI started: call it inside Mpi.run";
+        }
+        return switch (level) {
+            case SINGLE, FUNNELED ->
+                thread.threadId() == main
+                        ? null
+                        : "was called by thread \"" + thread.getName() + "\", but at thread level " + level + " only "
+                                + describeMain() + " may: start MPI with Mpi.run(ThreadLevel.MULTIPLE, ...)";
+            case SERIALIZED ->
+                lent == 0 || thread.equals(lastInside)
+                        ? null
+                        : "was called while another thread is inside MPI, which thread level SERIALIZED forbids:"
+                                + " take turns, or start MPI with Mpi.run(ThreadLevel.MULTIPLE, ...)";
+            case MULTIPLE -> null;
+        };
+    }
+
+    private static String describeMain() {
+        return "the thread that started MPI" + (mainThread == null ? "" : " (\"" + mainThread.getName() + "\")");
+    }
+
+    /** Apart, so that a refusal before MPI starts loads nothing native. */
+    private static final class Main {
+        static final Call CALL = new Call();
+    }
+}

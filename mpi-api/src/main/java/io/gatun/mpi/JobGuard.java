@@ -1,0 +1,112 @@
+package io.gatun.mpi;
+
+import io.gatun.mpi.raw.mpi_h;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Ends the whole job when one rank cannot go on, so that the others never wait for it. */
+final class JobGuard {
+    /** Launchers drop output that is still on its way when the abort arrives. */
+    private static final Duration OUTPUT_DELAY = Duration.ofMillis(250);
+    /** How long an abort, or the program's other shutdown hooks, may take. */
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+
+    private static volatile boolean armed;
+
+    private JobGuard() {}
+
+    /** Watches the calling thread and the JVM's exit. */
+    static void install(int ranks) {
+        armed = true;
+        Thread main = Thread.currentThread();
+        main.setUncaughtExceptionHandler(new Uncaught(main.getUncaughtExceptionHandler()));
+        if (ranks > 1) {
+            Runtime.getRuntime().addShutdownHook(new Thread(new EarlyExit(), "gatun-exit"));
+        }
+    }
+
+    static void uninstall() {
+        armed = false;
+    }
+
+    /** Prints why this rank failed, and ends the job. It does not return. */
+    static void fail(String what, Throwable cause) {
+        try {
+            StringWriter text = new StringWriter();
+            text.append(prefix()).append(what).append(", so the job is aborted\n");
+            cause.printStackTrace(new PrintWriter(text));
+            // In one piece, so that ranks do not interleave their lines.
+            System.err.print(text);
+        } finally {
+            abort(1);
+        }
+    }
+
+    /** Ends the job. It does not return. */
+    static void abort(int status) {
+        try {
+            System.out.flush();
+            System.err.flush();
+            if (Lifecycle.hasWorld()) {
+                later(() -> Runtime.getRuntime().halt(status));
+                pause(OUTPUT_DELAY);
+                int _ = mpi_h.MPI_Abort(mpi_h.MPI_COMM_WORLD, status);
+            }
+        } finally {
+            Runtime.getRuntime().halt(status);
+        }
+    }
+
+    private static String prefix() {
+        int rank = Lifecycle.worldRank();
+        return rank == Mpi.UNDEFINED ? "" : "rank " + rank + ": ";
+    }
+
+    private static void later(Runnable action) {
+        Thread.ofPlatform().daemon().name("gatun-deadline").start(() -> {
+            pause(PATIENCE);
+            action.run();
+        });
+    }
+
+    private static void pause(Duration duration) {
+        try {
+            Thread.sleep(duration);
+        } catch (InterruptedException _) {
+            // The process is ending, only a little sooner.
+        }
+    }
+
+    private record Uncaught(Thread.@Nullable UncaughtExceptionHandler previous)
+            implements Thread.UncaughtExceptionHandler {
+        @Override
+        public void uncaughtException(Thread thread, Throwable e) {
+            if (armed) {
+                fail("thread \"" + thread.getName() + "\" threw", e);
+            } else if (previous != null) {
+                previous.uncaughtException(thread, e);
+            }
+        }
+    }
+
+    /**
+     * MPI's own launchers end a job when a rank exits early, and pass on its status, which a hook cannot learn. So the
+     * exit goes ahead under those. Slurm's does not, so there the job is aborted.
+     */
+    private static final class EarlyExit implements Runnable {
+        @Override
+        public void run() {
+            if (!armed) {
+                return;
+            }
+            System.err.println(prefix() + "the JVM is exiting before MPI has finished, which ends the job");
+            if (System.getenv("OMPI_COMM_WORLD_SIZE") == null && System.getenv("MPI_LOCALNRANKS") == null) {
+                abort(1);
+            }
+            later(() -> abort(1));
+            pause(OUTPUT_DELAY);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.gatun.mpi;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.gatun.mpi.raw.Abi;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Counts and displacements past 2^31 in vector operations. With the {@code _c} functions they are passed as they are.
+ * Without, they are counted in a larger unit, which this rank can choose alone: all stay in the same collective.
+ */
+final class LargeCounts {
+    /** Whether the library has the {@code _c} functions of MPI 4.0. */
+    static final boolean NATIVE = Abi.has("MPI_Send_c");
+
+    private LargeCounts() {}
+
+    /** Returns whether a vector operation must use its {@code _c} function to reach this many elements. */
+    static boolean wide(long elements) {
+        return NATIVE && elements > Integer.MAX_VALUE;
+    }
+
+    /** Returns a number of elements in which every count and displacement fits an int, or 0 if there is none. */
+    static long unit(Blocks blocks, boolean compact) {
+        if (blocks.reach() <= Integer.MAX_VALUE) {
+            return 1;
+        }
+        long divisor = 0;
+        long largest = 0;
+        long next = 0;
+        for (int i = 0; i < blocks.size(); i++) {
+            long count = blocks.count(i);
+            long displacement = count == 0 ? 0 : compact ? next : blocks.displacement(i);
+            divisor = gcd(gcd(divisor, count), displacement);
+            largest = Math.max(largest, Math.max(count, displacement));
+            next += count;
+        }
+        if (largest <= Integer.MAX_VALUE) {
+            return 1;
+        }
+        return largest / divisor <= Integer.MAX_VALUE ? divisor : 0;
+    }
+
+    private static long gcd(long a, long b) {
+        return b == 0 ? a : gcd(b, a % b);
+    }
+
+    /** Gives an operand its arrays. {@code compact} says that its blocks are staged end to end. */
+    static void describe(Call call, Operand operand, Blocks blocks, boolean compact, long stride, boolean wide) {
+        long unit = wide ? 1 : unit(blocks, compact);
+        if (unit == 0) {
+            throw call.refuse(
+                    ErrorClass.VALUE_TOO_LARGE,
+                    "cannot pass blocks of " + blocks.total() + " elements in all to " + Lifecycle.library()
+                            + ", which takes counts as int: give the counts a common factor, use a larger datatype,"
+                            + " or use a library with the large counts of MPI 4.0");
+        }
+        if (unit > 1) {
+            operand.type = NativeTypes.temporaryRun(call, unit, stride, operand.type);
+        }
+        operand.counts = call.keep(blocks.size() * JAVA_LONG.byteSize());
+        operand.displacements = call.keep(blocks.size() * JAVA_LONG.byteSize());
+        long next = 0;
+        for (int i = 0; i < blocks.size(); i++) {
+            long count = blocks.count(i);
+            long displacement = count == 0 ? 0 : compact ? next : blocks.displacement(i);
+            set(operand.counts, i, count / unit, wide);
+            set(operand.displacements, i, displacement / unit, wide);
+            next += count;
+        }
+    }
+
+    static void set(MemorySegment array, int index, long value, boolean wide) {
+        if (wide) {
+            array.setAtIndex(JAVA_LONG, index, value);
+        } else {
+            array.setAtIndex(JAVA_INT, index, Math.toIntExact(value));
+        }
+    }
+}

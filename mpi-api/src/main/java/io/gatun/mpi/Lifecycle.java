@@ -1,0 +1,201 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.raw.mpi_h.MPI_Comm_set_errhandler;
+import static io.gatun.mpi.raw.mpi_h.MPI_Finalize;
+import static io.gatun.mpi.raw.mpi_h.MPI_Finalized;
+import static io.gatun.mpi.raw.mpi_h.MPI_Init_thread;
+import static io.gatun.mpi.raw.mpi_h.MPI_Initialized;
+import static io.gatun.mpi.raw.mpi_h.MPI_Is_thread_main;
+import static io.gatun.mpi.raw.mpi_h.MPI_Query_thread;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import io.gatun.loader.Finding;
+import io.gatun.loader.MpiLibrary;
+import io.gatun.loader.internal.LoadedMpi;
+import io.gatun.loader.internal.MpiLoader;
+import io.gatun.loader.internal.Signals;
+import io.gatun.mpi.raw.mpi_h;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The start and the finish of MPI. The start path uses no lambdas, whose first use costs tens of milliseconds. */
+final class Lifecycle {
+    private static volatile @Nullable Mpi running;
+    private static volatile boolean finished;
+    private static volatile int worldRank = Mpi.UNDEFINED;
+    private static volatile List<Finding> findings = List.of();
+    private static boolean joined;
+
+    private Lifecycle() {}
+
+    static synchronized Mpi init(ThreadLevel level) {
+        requireNew("Mpi.init");
+        requirePlatformThread("Mpi.init", level);
+        LoadedMpi loaded = MpiLoader.load();
+        MemorySegment answer = Arena.global().allocate(JAVA_INT);
+        if (ask(MPI_Initialized(answer), answer) != 0) {
+            throw new MpiException(
+                    "Mpi.init", ErrorClass.OTHER, "found that native code has already started MPI: use Mpi.join()");
+        }
+        var handlers = Signals.save();
+        int code = MPI_Init_thread(MemorySegment.NULL, MemorySegment.NULL, toNative(level), answer);
+        Signals.restore(handlers);
+        ThreadLevel granted = fromNative(ask(code, answer));
+
+        // The level that was asked is the one enforced, so that a program does not come to rely on a generous library.
+        Gate.open(level);
+        try (Call call = Call.enter("Mpi.init")) {
+            call.check(MPI_Comm_set_errhandler(mpi_h.MPI_COMM_WORLD, mpi_h.MPI_ERRORS_RETURN));
+            call.check(MPI_Comm_set_errhandler(mpi_h.MPI_COMM_SELF, mpi_h.MPI_ERRORS_RETURN));
+        }
+        Mpi mpi = publish();
+        JobGuard.install(mpi.world().size());
+        loaded.checkWorld(mpi.world().rank(), mpi.world().size());
+        if (granted.compareTo(level) < 0) {
+            throw new MpiException(
+                    "Mpi.init",
+                    ErrorClass.OTHER,
+                    "asked for thread level " + level + ", but " + library() + " grants only " + granted
+                            + ": ask for that, or use an MPI that was built with thread support");
+        }
+        findings = LoadCheck.run(mpi);
+        return mpi;
+    }
+
+    static synchronized Mpi join() {
+        requireNew("Mpi.join");
+        LoadedMpi _ = MpiLoader.load();
+        MemorySegment answer = Arena.global().allocate(JAVA_INT);
+        if (ask(MPI_Initialized(answer), answer) == 0 || ask(MPI_Finalized(answer), answer) != 0) {
+            throw new MpiException(
+                    "Mpi.join", ErrorClass.OTHER, "found no running MPI in this process: start one with Mpi.run");
+        }
+        ThreadLevel level = fromNative(ask(MPI_Query_thread(answer), answer));
+        if (level.compareTo(ThreadLevel.SERIALIZED) < 0 && ask(MPI_Is_thread_main(answer), answer) == 0) {
+            throw new MpiException(
+                    "Mpi.join",
+                    ErrorClass.OTHER,
+                    "must be called by the thread that started MPI, since its thread level is " + level);
+        }
+        requirePlatformThread("Mpi.join", level);
+        joined = true;
+        Gate.open(level);
+        Mpi mpi = publish();
+        findings = LoadCheck.run(mpi);
+        return mpi;
+    }
+
+    private static Mpi publish() {
+        try (Call call = Call.enter("Mpi.init")) {
+            Mpi mpi = new Mpi(Comm.view(call, mpi_h.MPI_COMM_WORLD), Comm.view(call, mpi_h.MPI_COMM_SELF));
+            worldRank = mpi.world().rank();
+            running = mpi;
+            Trace.install();
+            return mpi;
+        }
+    }
+
+    static synchronized void finish() {
+        Mpi mpi = running;
+        if (mpi == null) {
+            return;
+        }
+        Gate.requireAlone("finish");
+        try (Call call = Call.enter("finish", Form.BLOCKING)) {
+            if (!joined) {
+                CollectiveCheck.agree(call, mpi.world());
+            }
+            Orphans.drain();
+            SendBuffer.detach();
+            if (!joined) {
+                // Inside the call, since the callbacks of attributes on self may still use MPI.
+                var handlers = Signals.save();
+                int code = MPI_Finalize();
+                Signals.restore(handlers);
+                call.check(code);
+            }
+        }
+        running = null;
+        finished = true;
+        Gate.shut();
+        JobGuard.uninstall();
+    }
+
+    private static void requireNew(String function) {
+        if (running != null || finished) {
+            throw new MpiException(
+                    function,
+                    ErrorClass.OTHER,
+                    finished
+                            ? "was called after MPI finished, and MPI starts only once in a process"
+                            : "was called while MPI is running: use Mpi.current()");
+        }
+    }
+
+    static void requirePlatformThread(String function, ThreadLevel level) {
+        if (Thread.currentThread().isVirtual() && level.compareTo(ThreadLevel.SERIALIZED) < 0) {
+            throw new MpiException(
+                    function,
+                    ErrorClass.OTHER,
+                    "was called by a virtual thread, which moves between native threads: use a platform thread,"
+                            + " or ThreadLevel.MULTIPLE");
+        }
+    }
+
+    private static int ask(int code, MemorySegment answer) {
+        Errors.check("Mpi.init", code);
+        return answer.get(JAVA_INT, 0);
+    }
+
+    static int toNative(ThreadLevel level) {
+        return switch (level) {
+            case SINGLE -> mpi_h.MPI_THREAD_SINGLE;
+            case FUNNELED -> mpi_h.MPI_THREAD_FUNNELED;
+            case SERIALIZED -> mpi_h.MPI_THREAD_SERIALIZED;
+            case MULTIPLE -> mpi_h.MPI_THREAD_MULTIPLE;
+        };
+    }
+
+    private static ThreadLevel fromNative(int level) {
+        ThreadLevel reached = ThreadLevel.SINGLE;
+        for (ThreadLevel candidate : ThreadLevel.values()) {
+            reached = toNative(candidate) <= level ? candidate : reached;
+        }
+        return reached;
+    }
+
+    static Mpi current() {
+        Mpi mpi = running;
+        if (mpi == null) {
+            throw new MpiException(
+                    "Mpi.current",
+                    ErrorClass.OTHER,
+                    finished
+                            ? "was called after MPI finished"
+                            : "was called before MPI started: call it inside Mpi.run");
+        }
+        return mpi;
+    }
+
+    static boolean hasWorld() {
+        return running != null;
+    }
+
+    static boolean isFinished() {
+        return finished;
+    }
+
+    static int worldRank() {
+        return worldRank;
+    }
+
+    static MpiLibrary library() {
+        return MpiLoader.load().info();
+    }
+
+    static List<Finding> findings() {
+        return findings;
+    }
+}

@@ -1,0 +1,233 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.raw.mpi_h.MPI_Bsend;
+import static io.gatun.mpi.raw.mpi_h.MPI_Bsend_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_INFO_NULL;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ibsend;
+import static io.gatun.mpi.raw.mpi_h.MPI_Irecv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Irsend;
+import static io.gatun.mpi.raw.mpi_h.MPI_Isend;
+import static io.gatun.mpi.raw.mpi_h.MPI_Issend;
+import static io.gatun.mpi.raw.mpi_h.MPI_Precv_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Psend_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Recv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Recv_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Rsend;
+import static io.gatun.mpi.raw.mpi_h.MPI_Rsend_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Send;
+import static io.gatun.mpi.raw.mpi_h.MPI_Send_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Sendrecv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Sendrecv_replace;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ssend;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ssend_init;
+
+import java.lang.foreign.MemorySegment;
+
+/** Sends and receives in every mode and form, for any buffer and thread. */
+final class Messaging {
+    enum Mode {
+        STANDARD("send"),
+        SYNCHRONOUS("ssend"),
+        BUFFERED("bsend"),
+        READY("rsend");
+
+        final String operation;
+
+        Mode(String operation) {
+            this.operation = operation;
+        }
+    }
+
+    private Messaging() {}
+
+    static Request send(Comm comm, Form form, Mode mode, Buf buf, int destination, int tag) {
+        try (Call call = Call.enter(mode.operation, form)) {
+            int peer = comm.destination(call, destination);
+            int checkedTag = comm.sendTag(call, tag);
+            return call.finish(send(call, mode, call.reads(buf), peer, checkedTag, comm.handle(call)));
+        }
+    }
+
+    private static int send(Call call, Mode mode, Operand data, int peer, int tag, long comm) {
+        MemorySegment at = data.address;
+        long count = data.count;
+        long type = data.type;
+        return switch (call.form()) {
+            case BLOCKING ->
+                switch (mode) {
+                    case STANDARD -> MPI_Send(at, count, type, peer, tag, comm);
+                    case SYNCHRONOUS -> MPI_Ssend(at, count, type, peer, tag, comm);
+                    case BUFFERED -> MPI_Bsend(at, count, type, peer, tag, comm);
+                    case READY -> MPI_Rsend(at, count, type, peer, tag, comm);
+                };
+            case NONBLOCKING ->
+                switch (mode) {
+                    case STANDARD -> MPI_Isend(at, count, type, peer, tag, comm, call.request);
+                    case SYNCHRONOUS -> MPI_Issend(at, count, type, peer, tag, comm, call.request);
+                    case BUFFERED -> MPI_Ibsend(at, count, type, peer, tag, comm, call.request);
+                    case READY -> MPI_Irsend(at, count, type, peer, tag, comm, call.request);
+                };
+            case PERSISTENT ->
+                switch (mode) {
+                    case STANDARD -> MPI_Send_init(at, count, type, peer, tag, comm, call.request);
+                    case SYNCHRONOUS -> MPI_Ssend_init(at, count, type, peer, tag, comm, call.request);
+                    case BUFFERED -> MPI_Bsend_init(at, count, type, peer, tag, comm, call.request);
+                    case READY -> MPI_Rsend_init(at, count, type, peer, tag, comm, call.request);
+                };
+        };
+    }
+
+    static Status recv(Comm comm, Buf buf, int source, int tag, boolean withStatus) {
+        try (Call call = Call.enter("recv", Form.BLOCKING)) {
+            int peer = comm.source(call, source);
+            int checkedTag = comm.receiveTag(call, tag);
+            Operand in = receives(call, buf, source);
+            call.finish(MPI_Recv(in.address, in.count, in.type, peer, checkedTag, comm.handle(call), call.status));
+            return status(call, buf, withStatus);
+        }
+    }
+
+    static Request post(Comm comm, Form form, Buf buf, int source, int tag) {
+        try (Call call = Call.enter("recv", form)) {
+            int peer = comm.source(call, source);
+            int checkedTag = comm.receiveTag(call, tag);
+            Operand in = receives(call, buf, source);
+            int code = form == Form.PERSISTENT
+                    ? MPI_Recv_init(in.address, in.count, in.type, peer, checkedTag, comm.handle(call), call.request)
+                    : MPI_Irecv(in.address, in.count, in.type, peer, checkedTag, comm.handle(call), call.request);
+            return call.finish(code, buf.type).receivingFrom(source);
+        }
+    }
+
+    static Operand receives(Call call, Buf buf, int source) {
+        Operand in = call.receives(buf);
+        return source == Mpi.PROC_NULL ? in.storingOnly(0) : in;
+    }
+
+    private static Status status(Call call, Buf buf, boolean wanted) {
+        if (wanted) {
+            return call.readStatus(buf.type);
+        }
+        call.tracedReceive();
+        return Status.EMPTY;
+    }
+
+    static Status sendRecv(
+            Comm comm,
+            Buf send,
+            int destination,
+            int sendTag,
+            Buf receive,
+            int source,
+            int receiveTag,
+            boolean withStatus) {
+        try (Call call = Call.enter("sendRecv", Form.BLOCKING)) {
+            int from = comm.source(call, source);
+            int to = comm.destination(call, destination);
+            int outTag = comm.sendTag(call, sendTag);
+            int inTag = comm.receiveTag(call, receiveTag);
+            Overlap.refuse(call, send, receive);
+            Operand out = call.reads(send);
+            Operand in = receives(call, receive, source);
+            call.finish(MPI_Sendrecv(
+                    out.address,
+                    out.count,
+                    out.type,
+                    to,
+                    outTag,
+                    in.address,
+                    in.count,
+                    in.type,
+                    from,
+                    inTag,
+                    comm.handle(call),
+                    call.status));
+            return status(call, receive, withStatus);
+        }
+    }
+
+    static Status sendRecvReplace(Comm comm, Buf buf, int destination, int sendTag, int source, int receiveTag) {
+        try (Call call = Call.enter("sendRecvReplace", Form.BLOCKING)) {
+            int from = comm.source(call, source);
+            int to = comm.destination(call, destination);
+            int outTag = comm.sendTag(call, sendTag);
+            int inTag = comm.receiveTag(call, receiveTag);
+            Operand both = call.operand().bind(call, buf, Operand.Access.REPLACE, buf.count, 1);
+            call.finish(MPI_Sendrecv_replace(
+                    both.address, both.count, both.type, to, outTag, from, inTag, comm.handle(call), call.status));
+            return call.readStatus(buf.type);
+        }
+    }
+
+    /** A send and a receive, rather than {@code MPI_Isendrecv}: older libraries lack that, and MPICH gives no status. */
+    static Request iSendRecv(
+            Comm comm,
+            Buf send,
+            int destination,
+            int sendTag,
+            Buf receive,
+            int source,
+            int receiveTag,
+            boolean replace) {
+        String operation = replace ? "sendRecvReplace" : "sendRecv";
+        try (Call receiving = Call.enter(operation, Form.NONBLOCKING)) {
+            int from = comm.source(receiving, source);
+            int inTag = comm.receiveTag(receiving, receiveTag);
+            if (!replace) {
+                Overlap.refuse(receiving, send, receive);
+            }
+            Operand in = receives(receiving, receive, source);
+            try (Call sending = Call.enter(operation, Form.NONBLOCKING)) {
+                int to = comm.destination(sending, destination);
+                int outTag = comm.sendTag(sending, sendTag);
+                Operand out = replace ? sending.operand().copied() : sending.operand();
+                out.bind(sending, send, Operand.Access.READ, send.count, 1);
+                receiving.accompany(
+                        sending.finish(send(sending, Mode.STANDARD, out, to, outTag, comm.handle(sending))));
+            }
+            int code = MPI_Irecv(in.address, in.count, in.type, from, inTag, comm.handle(receiving), receiving.request);
+            return receiving.finish(code, receive.type).receivingFrom(source);
+        }
+    }
+
+    static PartitionedRequest partitioned(Comm comm, Buf buf, int partitions, int rank, int tag, boolean sends) {
+        String operation = sends ? "pSend" : "pRecv";
+        try (Call call = Call.enter(operation, Form.PERSISTENT)) {
+            if (rank == Mpi.PROC_NULL) {
+                throw call.refuse(ErrorClass.RANK, "needs a real rank: libraries crash on Mpi.PROC_NULL here");
+            }
+            int peer = comm.destination(call, rank);
+            int checkedTag = comm.sendTag(call, tag);
+            if (partitions < 1 || buf.count % partitions != 0) {
+                throw call.refuse(
+                        ErrorClass.COUNT,
+                        "cannot divide " + buf.count + " elements into " + partitions + " equal partitions");
+            }
+            Operand.Access access = sends ? Operand.Access.READ : Operand.Access.WRITE;
+            Operand data = call.operand().bind(call, buf, access, buf.count / partitions, partitions);
+            long handle = call.handleResult(
+                    sends
+                            ? MPI_Psend_init(
+                                    data.address,
+                                    partitions,
+                                    data.count,
+                                    data.type,
+                                    peer,
+                                    checkedTag,
+                                    comm.handle(call),
+                                    MPI_INFO_NULL,
+                                    call.out)
+                            : MPI_Precv_init(
+                                    data.address,
+                                    partitions,
+                                    data.count,
+                                    data.type,
+                                    peer,
+                                    checkedTag,
+                                    comm.handle(call),
+                                    MPI_INFO_NULL,
+                                    call.out));
+            return new PartitionedRequest(operation, handle, call.detach(), data, buf, partitions, sends);
+        }
+    }
+}

@@ -1,0 +1,252 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.raw.mpi_h.MPI_Get_processor_name;
+import static io.gatun.mpi.raw.mpi_h.MPI_Get_version;
+import static io.gatun.mpi.raw.mpi_h.MPI_MAX_PROCESSOR_NAME;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import io.gatun.loader.Finding;
+import io.gatun.loader.MemoryKind;
+import io.gatun.loader.MpiLibrary;
+import io.gatun.loader.internal.memory.KeptArena;
+import io.gatun.mpi.raw.Abi;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/**
+ * The running MPI of this process, which starts once and finishes once.
+ *
+ * <pre>{@code
+ * Mpi.run(mpi -> {
+ *     Comm world = mpi.world();
+ *     System.out.println(world.allReduce(world.rank(), Op.SUM));
+ * });
+ * }</pre>
+ */
+public final class Mpi {
+    // Far from zero, so that a rank that is off by one or two is an error and not a wildcard.
+
+    /** As a source: a message from any rank. */
+    public static final int ANY_SOURCE = -1_000_001;
+    /** As a tag to receive: any tag. */
+    public static final int ANY_TAG = -1_000_002;
+    /** As a source or destination: nobody, so that the operation completes at once. */
+    public static final int PROC_NULL = -1_000_003;
+    /** As the root of a collective on an intercommunicator: this rank. */
+    public static final int ROOT = -1_000_004;
+    /** No value: no color, no index, no whole count. */
+    public static final int UNDEFINED = -1_000_005;
+
+    private static final long ORIGIN_NANOS = System.nanoTime();
+
+    private final Comm world;
+    private final Comm self;
+
+    Mpi(Comm world, Comm self) {
+        this.world = world;
+        this.self = self;
+    }
+
+    /** What a rank does between the start and the finish of MPI. */
+    @FunctionalInterface
+    public interface Body {
+        /** Runs on the thread that called {@link Mpi#run}. */
+        void run(Mpi mpi) throws Throwable;
+    }
+
+    /** Calls {@link #run(ThreadLevel, Body)} at {@link ThreadLevel#FUNNELED}. */
+    public static void run(Body body) {
+        run(ThreadLevel.FUNNELED, body);
+    }
+
+    /**
+     * Starts MPI, runs the body, and finishes MPI. If the body throws, its trace is printed with the rank and the whole
+     * job ends with status 1, so that no rank waits for this one.
+     *
+     * @throws io.gatun.loader.LoadException if there is no usable MPI library
+     */
+    public static void run(ThreadLevel level, Body body) {
+        Mpi mpi = init(level);
+        try {
+            body.run(mpi);
+            mpi.finish();
+        } catch (Throwable e) {
+            JobGuard.fail("the program threw", e);
+        }
+    }
+
+    /**
+     * Starts MPI, for a framework that cannot wrap its work in {@link #run}. The same thread must call {@link #finish}.
+     * Until then, an exception that this thread does not catch, or the exit of the JVM, ends the whole job.
+     */
+    public static Mpi init(ThreadLevel level) {
+        return Lifecycle.init(level);
+    }
+
+    /**
+     * Joins the MPI that native code in this process has started, at its thread level. Its error handlers stay as they
+     * are, and {@link #finish} leaves it running.
+     */
+    public static Mpi join() {
+        return Lifecycle.join();
+    }
+
+    /** Returns the MPI that is running, and throws if there is none. Any thread may ask. */
+    public static Mpi current() {
+        return Lifecycle.current();
+    }
+
+    /** Returns whether MPI has been started or joined from Java, and has not finished. Any thread may ask. */
+    public static boolean isRunning() {
+        return Lifecycle.hasWorld();
+    }
+
+    /** Returns whether {@link #finish} has been called. Any thread may ask. */
+    public static boolean isFinished() {
+        return Lifecycle.isFinished();
+    }
+
+    /**
+     * Returns seconds since a fixed moment early in this process. It is right on any thread, at any time, with or
+     * without MPI, but ranks do not share the moment.
+     */
+    public static double wtime() {
+        return (System.nanoTime() - ORIGIN_NANOS) / 1e9;
+    }
+
+    /** Returns the unit in which {@link #wtime} counts, in seconds. */
+    public static double wtick() {
+        return 1e-9;
+    }
+
+    /** {@code MPI_Finalize}: collective over the world. It does nothing a second time. */
+    public void finish() {
+        Lifecycle.finish();
+    }
+
+    /** Returns the communicator of all the job's ranks. */
+    public Comm world() {
+        return world;
+    }
+
+    /** Returns the communicator of this rank alone. */
+    public Comm self() {
+        return self;
+    }
+
+    /**
+     * Opens an arena for memory that MPI uses without a copy, in any call. Any thread may use and close it. Closing
+     * ends Java's access at once, but frees the memory only when the operations on it have completed. Memory is zeroed,
+     * and the pages of a large allocation are untouched, so that they land where the program first writes them.
+     */
+    public Arena arena() {
+        return new KeptArena();
+    }
+
+    /** Returns which threads may call MPI. */
+    public ThreadLevel threadLevel() {
+        return Gate.level();
+    }
+
+    /** Returns whether the calling thread is the one that started MPI. */
+    public boolean isThreadMain() {
+        return Gate.isMainThread();
+    }
+
+    /** Returns the library that was loaded. */
+    public MpiLibrary library() {
+        return Lifecycle.library();
+    }
+
+    /** Returns what the check at load found about this rank's library and node. A healthy one has no findings. */
+    public List<Finding> findings() {
+        return Lifecycle.findings();
+    }
+
+    /**
+     * Returns whether the library has a function, by its C name, such as {@code MPI_Psend_init}. A method that needs a
+     * missing function throws {@link UnsupportedOperationException}.
+     */
+    public boolean supports(String function) {
+        return Abi.has(function);
+    }
+
+    /** Returns whether the library, as built and configured, can take this kind of memory. */
+    public boolean supports(MemoryKind kind) {
+        try (Call call = Call.enter("supports")) {
+            return Devices.isSupported(call, kind);
+        }
+    }
+
+    /**
+     * A version of the MPI standard.
+     *
+     * @param major such as the 4 of 4.1
+     * @param minor such as the 1 of 4.1
+     */
+    public record Version(int major, int minor) {
+        @Override
+        public String toString() {
+            return major + "." + minor;
+        }
+    }
+
+    /** Returns the version of the standard that the library claims in full. It may have parts of later ones. */
+    public Version version() {
+        try (Call call = Call.enter("version")) {
+            int major = call.intResult(MPI_Get_version(call.out, call.out2));
+            return new Version(major, call.out2.get(JAVA_INT, 0));
+        }
+    }
+
+    /** Returns the name of this rank's node. */
+    public String processorName() {
+        try (Call call = Call.enter("processorName")) {
+            MemorySegment name = call.allocate(MPI_MAX_PROCESSOR_NAME + 1L);
+            call.check(MPI_Get_processor_name(name, call.out));
+            return name.getString(0);
+        }
+    }
+
+    /** Returns the largest valid tag, which is at least 32767. */
+    public int tagUpperBound() {
+        try (Call call = Call.enter("tagUpperBound")) {
+            return world.askTagBound(call);
+        }
+    }
+
+    /**
+     * Gives buffered sends room for {@code messages} messages in flight, of {@code payloadBytes} in all. There is one
+     * such buffer at a time.
+     */
+    public void bufferAttach(long payloadBytes, int messages) {
+        SendBuffer.attach(payloadBytes, messages);
+    }
+
+    /** Waits until the buffered sends have been delivered, and frees their buffer. */
+    public void bufferDetach() {
+        SendBuffer.detach();
+    }
+
+    /**
+     * Returns how many native handles (communicators, datatypes, requests and so on) Gatun has made and not yet freed,
+     * for a test that looks for leaks. Call it on the main thread.
+     */
+    public long openHandles() {
+        Orphans.sweep();
+        return Handles.open();
+    }
+
+    /** Returns a rank or tag as a message shows it. */
+    static String nameOf(int value) {
+        return switch (value) {
+            case ANY_SOURCE -> "Mpi.ANY_SOURCE";
+            case ANY_TAG -> "Mpi.ANY_TAG";
+            case PROC_NULL -> "Mpi.PROC_NULL";
+            case ROOT -> "Mpi.ROOT";
+            case UNDEFINED -> "Mpi.UNDEFINED";
+            default -> Integer.toString(value);
+        };
+    }
+}

@@ -1,0 +1,139 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_commit;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_contiguous;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_create_hvector;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_create_resized;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_create_struct;
+import static io.gatun.mpi.raw.mpi_h.MPI_Type_free;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.gatun.mpi.raw.Abi;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/**
+ * Native types of any size, built from calls that take ints. A method that returns a "part" leaves it to the
+ * {@link Call} to free; the caller owns any other result.
+ */
+final class NativeTypes {
+    private static final int CHUNK = 1 << 30;
+
+    private NativeTypes() {}
+
+    /** Checks a constructor that wrote to {@code call.out}, and counts its result. */
+    static long made(Call call, int code) {
+        return Handles.created(call.handleResult(code));
+    }
+
+    static long part(Call call, long handle) {
+        call.defer(() -> free(handle));
+        return handle;
+    }
+
+    static void free(long handle) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment reference = arena.allocate(JAVA_LONG);
+            Abi.setHandle(reference, 0, handle);
+            Errors.check("Datatype.close", MPI_Type_free(reference));
+            Handles.freed();
+        }
+    }
+
+    static long resized(Call call, long type, long lowerBound, long extent) {
+        return made(call, MPI_Type_create_resized(type, lowerBound, extent, call.out));
+    }
+
+    /** Returns a part: {@code count} elements side by side. */
+    static long run(Call call, long count, long extent, long type) {
+        return count <= Integer.MAX_VALUE
+                ? part(call, made(call, MPI_Type_contiguous((int) count, type, call.out)))
+                : chunked(call, count, extent, type, true);
+    }
+
+    /** Returns a part: {@code count} elements that start {@code stride} bytes apart. */
+    static long repeat(Call call, long count, long stride, long type) {
+        return count <= Integer.MAX_VALUE
+                ? part(call, made(call, MPI_Type_create_hvector((int) count, 1, stride, type, call.out)))
+                : chunked(call, count, stride, type, false);
+    }
+
+    private static long chunked(Call call, long count, long stride, long type, boolean adjacent) {
+        long rest = count % CHUNK;
+        long chunk = adjacent ? run(call, CHUNK, stride, type) : repeat(call, CHUNK, stride, type);
+        long chunks = repeat(call, count / CHUNK, stride * CHUNK, chunk);
+        if (rest == 0) {
+            return chunks;
+        }
+        long tail = adjacent ? run(call, rest, stride, type) : repeat(call, rest, stride, type);
+        long[] offsets = {0, (count - rest) * stride};
+        return part(call, struct(call, new long[] {1, 1}, offsets, new long[] {chunks, tail}));
+    }
+
+    /** Returns a part: a type moved by some bytes. */
+    static long moved(Call call, long bytes, long type) {
+        return part(call, struct(call, new long[] {1}, new long[] {bytes}, new long[] {type}));
+    }
+
+    /** Each length must fit an int. */
+    static long struct(Call call, long[] lengths, long[] offsets, long[] types) {
+        MemorySegment handles = call.allocate(JAVA_LONG, types.length);
+        for (int i = 0; i < types.length; i++) {
+            Abi.setHandle(handles, i, types[i]);
+        }
+        return made(
+                call,
+                MPI_Type_create_struct(
+                        types.length, ints(call, lengths), call.allocateFrom(JAVA_LONG, offsets), handles, call.out));
+    }
+
+    /** Returns a committed part that stands for {@code count} elements, and has their extent. */
+    static long temporaryRun(Call call, long count, long extent, long type) {
+        return committed(call, part(call, resized(call, run(call, count, extent, type), 0, count * extent)));
+    }
+
+    static long committed(Call call, long type) {
+        call.check(MPI_Type_commit(call.byReference(type)));
+        return type;
+    }
+
+    /** Returns a committed type with the map's signature, and its payload end to end. */
+    static long packed(Call call, TypeMap map) {
+        return committed(call, resized(call, packedPart(call, map), 0, map.size()));
+    }
+
+    private static long packedPart(Call call, TypeMap map) {
+        Basic basic = map.basic();
+        if (basic != null) {
+            return run(call, map.size() / basic.size, basic.size, basic.handle());
+        }
+        if (map instanceof TypeMap.Repeat repeat) {
+            return repeat(call, repeat.count(), repeat.each().size(), packedPart(call, repeat.each()));
+        }
+        var parts = ((TypeMap.Parts) map).parts();
+        long[] lengths = new long[parts.size()];
+        long[] offsets = new long[parts.size()];
+        long[] types = new long[parts.size()];
+        long offset = 0;
+        for (int i = 0; i < types.length; i++) {
+            TypeMap part = parts.get(i);
+            Basic only = part.size() <= Integer.MAX_VALUE ? part.basic() : null;
+            lengths[i] = only == null ? 1 : part.size() / only.size;
+            types[i] = only == null ? packedPart(call, part) : only.handle();
+            offsets[i] = offset;
+            offset += part.size();
+        }
+        return part(call, struct(call, lengths, offsets, types));
+    }
+
+    static boolean fitInts(long... values) {
+        return Arrays.stream(values).allMatch(value -> value == (int) value);
+    }
+
+    static MemorySegment ints(Call call, long[] values) {
+        return call.allocateFrom(
+                JAVA_INT, Arrays.stream(values).mapToInt(Math::toIntExact).toArray());
+    }
+}

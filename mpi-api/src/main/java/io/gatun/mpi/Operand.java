@@ -1,0 +1,239 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.raw.mpi_h.MPI_IN_PLACE;
+
+import io.gatun.loader.internal.memory.Lifetime;
+import io.gatun.loader.internal.memory.StagingPool;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A {@link Buf} as native code sees it during one operation. Every rule on who owns memory is applied here: native
+ * memory is passed and held, anything else is staged, and a count that the library cannot take becomes one large type.
+ */
+final class Operand {
+    /** What MPI does with the memory. */
+    enum Access {
+        READ(true, false),
+        WRITE(false, true),
+        UPDATE(true, true),
+        /** Writes as much as the status says. */
+        RECEIVE(false, true),
+        /** Reads all, and then writes as much as the status says. */
+        REPLACE(true, true);
+
+        final boolean loads;
+        final boolean stores;
+
+        Access(boolean loads, boolean stores) {
+            this.loads = loads;
+            this.stores = stores;
+        }
+    }
+
+    /** The three arguments by which MPI takes a buffer. */
+    MemorySegment address = MemorySegment.NULL;
+
+    long count;
+    long type;
+
+    /** For a vector operation, arrays of int or of {@code MPI_Count}, in units of {@link #type}. */
+    MemorySegment counts = MemorySegment.NULL;
+
+    MemorySegment displacements = MemorySegment.NULL;
+
+    private boolean keepsLayout;
+    private boolean mustCopy;
+    private @Nullable Lifetime heldMemory;
+    private @Nullable Datatype heldType;
+
+    // Set only while staged.
+    private StagingPool.@Nullable Block staging;
+    private Buf buf = Buf.NONE;
+    private @Nullable Blocks blocks;
+    private Access access = Access.READ;
+    private long loadedElements;
+    private long storedElements;
+
+    /** Before binding: stages with the datatype's own layout, gaps and all, as a reduction needs. */
+    Operand keepingLayout() {
+        keepsLayout = true;
+        return this;
+    }
+
+    /** Before binding: stages even native memory. */
+    Operand copied() {
+        mustCopy = true;
+        return this;
+    }
+
+    /** Stands for a buffer that means nothing on this rank. */
+    Operand nothing() {
+        return stand(MemorySegment.NULL);
+    }
+
+    Operand inPlace() {
+        return stand(MPI_IN_PLACE);
+    }
+
+    /** Stands for a receive buffer that means nothing on this rank, in a call with one count and type for both. */
+    Operand absentLike(Operand other) {
+        address = MemorySegment.NULL;
+        count = other.count;
+        type = other.type;
+        return this;
+    }
+
+    /** After binding an empty result: takes the input's type, and an address that libraries see is not the input's. */
+    void emptyResultOf(Call call, Operand input) {
+        address = call.keep(0);
+        type = input.type;
+    }
+
+    private Operand stand(MemorySegment marker) {
+        counts = MemorySegment.NULL;
+        displacements = MemorySegment.NULL;
+        address = marker;
+        count = 0;
+        type = Datatype.BYTE.handle();
+        return this;
+    }
+
+    /** Binds the first {@code each * copies} elements of a buffer, which MPI takes as a count of {@code each}. */
+    Operand bind(Call call, Buf buf, Access access, long each, int copies) {
+        place(call, buf, access, each * copies, null);
+        count = each;
+        if (each > Integer.MAX_VALUE && !LargeCounts.NATIVE) {
+            type = NativeTypes.temporaryRun(call, each, stride(buf), type);
+            count = 1;
+        }
+        return this;
+    }
+
+    /** Binds one block for each peer. {@code wide} says that the caller uses the {@code _c} function. */
+    Operand bind(Call call, Blocks blocks, Access access, boolean wide) {
+        Buf whole = blocks.buf();
+        if (access.stores) {
+            blocks.requireDisjoint(call);
+        }
+        // Staging closes the gaps between blocks, which may be all that keeps a displacement from fitting an int.
+        mustCopy |= !wide && LargeCounts.unit(blocks, false) == 0;
+        place(call, whole, access, blocks.total(), blocks);
+        LargeCounts.describe(call, this, blocks, staging != null, stride(whole), wide);
+        return this;
+    }
+
+    /** After binding: only the first elements hold a result. */
+    Operand storingOnly(long elements) {
+        storedElements = elements;
+        return this;
+    }
+
+    private void place(Call call, Buf buf, Access access, long elements, @Nullable Blocks blocks) {
+        buf.requireUsable(call, access != Access.READ);
+        type = buf.type.handle(call);
+        call.traced(Mpi.UNDEFINED, elements * buf.type.size());
+        if (call.form() != Form.BLOCKING && !buf.type.isPredefined()) {
+            buf.type.hold();
+            heldType = buf.type;
+        }
+        if (buf.isNative() && !mustCopy) {
+            address = buf.memory;
+            if (call.form() != Form.BLOCKING) {
+                hold(buf.requireLifetime(call));
+            }
+        } else {
+            stage(call, buf, access, elements, blocks);
+        }
+    }
+
+    /** Keeps native memory alive until this operand is released. */
+    void hold(Lifetime lifetime) {
+        lifetime.hold();
+        heldMemory = lifetime;
+    }
+
+    private void stage(Call call, Buf buf, Access access, long elements, @Nullable Blocks blocks) {
+        if (buf.device != null) {
+            throw call.refuse(
+                    ErrorClass.BUFFER,
+                    "would have to copy device memory here, which Java never reads: use host memory");
+        }
+        this.buf = buf;
+        this.blocks = blocks;
+        this.access = access;
+        loadedElements = elements;
+        storedElements = elements;
+        keepsLayout |= buf.type.isContiguous() || buf.type.isPredefined() || buf.hasWholeElements();
+        if (!keepsLayout) {
+            type = buf.type.packedHandle(call);
+        }
+        staging = StagingPool.acquire(
+                keepsLayout ? Math.max(buf.type.span(elements), elements * stride(buf)) : elements * buf.type.size());
+        address = staging.segment();
+        if (call.form() != Form.PERSISTENT) {
+            load();
+        }
+    }
+
+    /** The distance between elements, as MPI sees them. */
+    long stride(Buf buf) {
+        return staging == null || keepsLayout ? buf.type.extent() : buf.type.size();
+    }
+
+    void load() {
+        if (staging != null && access.loads) {
+            copy(loadedElements * buf.type.size(), true);
+        }
+    }
+
+    void store(Call call) {
+        if (staging != null && access.stores && storedElements > 0) {
+            long room = storedElements * buf.type.size();
+            copy(
+                    access == Access.RECEIVE || access == Access.REPLACE ? Math.min(room, call.receivedBytes()) : room,
+                    false);
+        }
+    }
+
+    /** Copies some elements in or out, for an operation that moves its buffer in parts. */
+    void copyElements(long first, long elements, boolean in) {
+        if (staging != null) {
+            Packer.copy(buf, first, elements * buf.type.size(), address, first * stride(buf), keepsLayout, in);
+        }
+    }
+
+    private void copy(long payloadBytes, boolean in) {
+        if (blocks == null) {
+            Packer.copy(buf, 0, payloadBytes, address, 0, keepsLayout, in);
+            return;
+        }
+        long position = 0;
+        for (int i = 0; i < blocks.size(); i++) {
+            long elements = blocks.count(i);
+            Packer.copy(buf, blocks.displacement(i), elements * buf.type.size(), address, position, keepsLayout, in);
+            position += elements * stride(buf);
+        }
+    }
+
+    void release() {
+        // A finished call must not keep the user's memory reachable.
+        address = MemorySegment.NULL;
+        keepsLayout = false;
+        mustCopy = false;
+        if (staging != null) {
+            staging.release();
+            staging = null;
+            buf = Buf.NONE;
+            blocks = null;
+        }
+        if (heldMemory != null) {
+            heldMemory.release();
+            heldMemory = null;
+        }
+        if (heldType != null) {
+            heldType.release();
+            heldType = null;
+        }
+    }
+}

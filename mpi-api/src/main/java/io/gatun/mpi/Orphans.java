@@ -1,0 +1,85 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.raw.mpi_h.MPI_REQUEST_NULL;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Operations that their owners gave up while they were in flight. {@code MPI_Request_free} would lose track of when
+ * their memory can be released, so they are kept, and tested now and then.
+ */
+final class Orphans {
+    private static final Set<String> SENDS = Set.of("send", "ssend", "bsend", "rsend");
+    private static final int FEW = 16;
+
+    // Guarded by the class.
+    private static final List<Request> IN_FLIGHT = new ArrayList<>();
+    private static int sweepAt = FEW;
+
+    private Orphans() {}
+
+    static void adopt(Request request) {
+        if (request instanceof PersistentRequest persistent) {
+            persistent.close();
+            return;
+        }
+        try (Call call = Call.enter("Request.free")) {
+            if (!request.active) {
+                return;
+            }
+            if (!SENDS.contains(request.operation)) {
+                throw call.refuse(
+                        ErrorClass.REQUEST,
+                        "applies to sends only, not to " + request.operation + ": await it instead");
+            }
+            request.claim(call);
+            try {
+                abandon(request);
+            } finally {
+                request.unclaim();
+            }
+        }
+    }
+
+    /** Takes over a claimed request. Sweeping when the list has doubled keeps the cost for each constant. */
+    static synchronized void abandon(Request request) {
+        if (request.holdings != null) {
+            request.holdings.discardResults();
+        }
+        IN_FLIGHT.add(request.handOver());
+        if (IN_FLIGHT.size() >= sweepAt) {
+            sweep();
+            sweepAt = Math.max(FEW, 2 * IN_FLIGHT.size());
+        }
+    }
+
+    /** Releases those that have completed. */
+    static synchronized void sweep() {
+        IN_FLIGHT.removeIf(Orphans::reap);
+    }
+
+    private static boolean reap(Request request) {
+        if (!request.test()) {
+            return false;
+        }
+        // A persistent request's handle outlives its completion.
+        if (request.handle != MPI_REQUEST_NULL) {
+            try (Call call = Call.enter("Request.free")) {
+                Completion.free(call, request);
+            }
+        }
+        return true;
+    }
+
+    /** Before MPI finishes: a send that was given up must still be delivered. */
+    static synchronized void drain() {
+        for (Request request : IN_FLIGHT) {
+            if (SENDS.contains(request.operation)) {
+                request.awaitNoStatus();
+            }
+        }
+        sweep();
+    }
+}

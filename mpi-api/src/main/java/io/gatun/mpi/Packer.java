@@ -1,0 +1,111 @@
+package io.gatun.mpi;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+
+/** Copies a buffer's payload to and from staging. It never touches the gaps of a datatype, and allocates nothing. */
+final class Packer {
+    /** As a shift: staging holds the payload alone, end to end. */
+    private static final long PACKED = Long.MIN_VALUE;
+
+    private Packer() {}
+
+    /**
+     * Copies {@code bytes} of payload, from element {@code first} on, which may end inside an element.
+     *
+     * @param position where element {@code first} is in staging
+     * @param keepsLayout whether staging has the datatype's gaps too
+     * @param in whether the copy goes into staging
+     */
+    static void copy(
+            Buf buf, long first, long bytes, MemorySegment staging, long position, boolean keepsLayout, boolean in) {
+        if (bytes == 0) {
+            return;
+        }
+        Datatype type = buf.type;
+        long at = first * type.extent();
+        if (type.isContiguous()) {
+            buf.copy(at, staging, position, bytes, in);
+        } else if (buf.hasWholeElements()) {
+            buf.copy(at, staging, position, bytes / type.size() * type.extent(), in);
+        } else {
+            long shift = keepsLayout ? position - at : PACKED;
+            long elements = Math.ceilDiv(bytes, type.size());
+            repeat(type.map, elements, type.extent(), buf, at, staging, position, position + bytes, shift, in);
+        }
+    }
+
+    /** Copies until {@code position}, which counts payload, reaches {@code end}. Returns the new position. */
+    private static long walk(
+            TypeMap map, Buf buf, long at, MemorySegment staging, long position, long end, long shift, boolean in) {
+        if (map instanceof TypeMap.Repeat r && !r.dense()) {
+            return repeat(r.each(), r.count(), r.stride(), buf, at + r.offset(), staging, position, end, shift, in);
+        }
+        if (map instanceof TypeMap.Parts parts && !parts.dense()) {
+            long next = position;
+            for (int i = 0; i < parts.parts().size() && next < end; i++) {
+                next = walk(parts.parts().get(i), buf, at + parts.offset(), staging, next, end, shift, in);
+            }
+            return next;
+        }
+        long bytes = Math.min(map.size(), end - position);
+        long from = at + map.low();
+        buf.copy(from, staging, shift == PACKED ? position : from + shift, bytes, in);
+        return position + bytes;
+    }
+
+    private static long repeat(
+            TypeMap each,
+            long count,
+            long stride,
+            Buf buf,
+            long at,
+            MemorySegment staging,
+            long position,
+            long end,
+            long shift,
+            boolean in) {
+        long size = each.size();
+        long done = 0;
+        if (shift == PACKED && buf.store == null && (size == Long.BYTES || size == Integer.BYTES) && each.dense()) {
+            done = Math.min(count, (end - position) / size);
+            long from = at + each.low();
+            if (in) {
+                words(buf.memory, from, stride, staging, position, size, done, size);
+            } else {
+                words(staging, position, size, buf.memory, from, stride, done, size);
+            }
+        }
+        long next = position + done * size;
+        for (long i = done; i < count && next < end; i++) {
+            next = walk(each, buf, at + i * stride, staging, next, end, shift, in);
+        }
+        return next;
+    }
+
+    /** A column: a bulk copy for each word would cost several times the word. */
+    private static void words(
+            MemorySegment from,
+            long fromAt,
+            long fromStride,
+            MemorySegment to,
+            long toAt,
+            long toStride,
+            long count,
+            long size) {
+        if (size == Long.BYTES) {
+            for (long i = 0; i < count; i++) {
+                to.set(
+                        JAVA_LONG_UNALIGNED,
+                        toAt + i * toStride,
+                        from.get(JAVA_LONG_UNALIGNED, fromAt + i * fromStride));
+            }
+        } else {
+            for (long i = 0; i < count; i++) {
+                to.set(JAVA_INT_UNALIGNED, toAt + i * toStride, from.get(JAVA_INT_UNALIGNED, fromAt + i * fromStride));
+            }
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.raw.mpi_h.MPI_REQUEST_NULL;
+import static io.gatun.mpi.raw.mpi_h.MPI_Start;
+
+import io.gatun.mpi.raw.Abi;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An operation that is set up once, and then started and completed many times. Each start reads its arrays anew.
+ * {@link #start} and {@link #awaitNoStatus} allocate nothing. It keeps its memory alive until it is closed.
+ */
+public sealed class PersistentRequest extends Request implements AutoCloseable permits PartitionedRequest {
+    PersistentRequest(String operation, long handle, Holdings holdings, @Nullable Datatype received) {
+        super(operation, handle, holdings, received, null);
+        // Until its first start it has received nothing.
+        markUnstarted();
+    }
+
+    /** Starts the operation, which must not be active. */
+    public final void start() {
+        try (Call call = Call.enter("start", Form.BLOCKING)) {
+            claim(call);
+            try {
+                if (active || handle == MPI_REQUEST_NULL) {
+                    throw call.refuse(
+                            ErrorClass.REQUEST,
+                            active
+                                    ? "was given a request that is still active: await it first"
+                                    : "was given a closed request");
+                }
+                prepare();
+                call.check(MPI_Start(call.byReference(handle)));
+                handle = Abi.getHandle(call.out, 0);
+                restarted();
+            } finally {
+                unclaim();
+            }
+        }
+    }
+
+    /** Starts the requests in order, which for collectives must be the same on every rank. */
+    public static void startAll(PersistentRequest... requests) {
+        for (PersistentRequest request : requests) {
+            request.start();
+        }
+    }
+
+    void prepare() {
+        if (holdings != null) {
+            holdings.load();
+        }
+    }
+
+    /**
+     * Frees the request, and never waits. If it is still active, its memory is released once it has completed, and
+     * nothing more is written to its arrays. It does nothing a second time, or after MPI has finished.
+     */
+    @Override
+    public final void close() {
+        if (!Gate.isOpen()) {
+            return;
+        }
+        try (Call call = Call.enter("PersistentRequest.close")) {
+            claim(call);
+            try {
+                if (active) {
+                    Orphans.abandon(this);
+                } else if (handle != MPI_REQUEST_NULL) {
+                    Completion.free(call, this);
+                }
+            } finally {
+                unclaim();
+            }
+        }
+    }
+}

@@ -1,0 +1,316 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.Operand.Access.READ;
+import static io.gatun.mpi.Operand.Access.UPDATE;
+import static io.gatun.mpi.Operand.Access.WRITE;
+import static io.gatun.mpi.raw.mpi_h.MPI_Allreduce;
+import static io.gatun.mpi.raw.mpi_h.MPI_Allreduce_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Exscan;
+import static io.gatun.mpi.raw.mpi_h.MPI_Exscan_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_INFO_NULL;
+import static io.gatun.mpi.raw.mpi_h.MPI_Iallreduce;
+import static io.gatun.mpi.raw.mpi_h.MPI_Iexscan;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ireduce;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ireduce_scatter;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ireduce_scatter_block;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ireduce_scatter_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Iscan;
+import static io.gatun.mpi.raw.mpi_h.MPI_Reduce;
+import static io.gatun.mpi.raw.mpi_h.MPI_Reduce_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Reduce_local;
+import static io.gatun.mpi.raw.mpi_h.MPI_Reduce_scatter;
+import static io.gatun.mpi.raw.mpi_h.MPI_Reduce_scatter_block;
+import static io.gatun.mpi.raw.mpi_h.MPI_Reduce_scatter_block_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Reduce_scatter_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Reduce_scatter_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Reduce_scatter_init_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Scan;
+import static io.gatun.mpi.raw.mpi_h.MPI_Scan_init;
+
+import java.lang.foreign.MemorySegment;
+
+/** The native calls behind {@link Reductions}. A reduction has one datatype, so staging keeps that type's layout. */
+final class Reducer {
+    private Reducer() {}
+
+    /** Reduces the value in {@code call.out} into {@code call.out2}. */
+    static void allReduceScalar(Call call, Comm comm, Datatype type, Op op) {
+        long handle = comm.handle(call);
+        long operation = op.handle(call, type);
+        call.traced(Mpi.UNDEFINED, type.size());
+        CollectiveCheck.agree(call, comm, Mpi.UNDEFINED, type, 1, op);
+        call.check(MPI_Allreduce(call.out, call.out2, 1, type.handle(), operation, handle));
+    }
+
+    static Request allReduce(Comm comm, Form form, Buf send, Buf receive, Op op) {
+        try (Call call = Call.enter("allReduce", form)) {
+            long handle = comm.handle(call);
+            Operand out = call.operand().keepingLayout();
+            Operand in = call.operand().keepingLayout();
+            long count = bind(call, comm, send, out, receive, in);
+            long operation = operation(call, comm, Mpi.UNDEFINED, op, send, receive, count);
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING -> MPI_Allreduce(out.address, in.address, in.count, in.type, operation, handle);
+                        case NONBLOCKING ->
+                            MPI_Iallreduce(out.address, in.address, in.count, in.type, operation, handle, call.request);
+                        case PERSISTENT ->
+                            MPI_Allreduce_init(
+                                    out.address,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    operation,
+                                    handle,
+                                    MPI_INFO_NULL,
+                                    call.request);
+                    });
+        }
+    }
+
+    static Request reduce(Comm comm, Form form, Buf send, Buf receive, Op op, int root) {
+        try (Call call = Call.enter("reduce", form)) {
+            int at = comm.root(call, root);
+            Operand out = call.operand().keepingLayout();
+            Operand in = call.operand().keepingLayout();
+            long operation;
+            if (comm.isRoot(root) && !comm.isInter()) {
+                long count = bind(call, comm, send, out, receive, in);
+                operation = operation(call, comm, root, op, send, receive, count);
+            } else if (comm.isRoot(root)) {
+                out.nothing();
+                in.bind(call, receive, WRITE, receive.count, 1);
+                operation = operation(call, comm, root, op, receive, receive, receive.count);
+            } else if (comm.isLeaf(root)) {
+                Buf data = send.isInPlace() ? receive : send;
+                in.absentLike(out.bind(call, data, READ, data.count, 1));
+                operation = operation(call, comm, root, op, data, data, data.count);
+            } else {
+                in.absentLike(out.nothing());
+                operation = operation(call, comm, root, Op.BOR, Buf.NONE, Buf.NONE, 0);
+            }
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            MPI_Reduce(out.address, in.address, in.count, in.type, operation, at, comm.handle);
+                        case NONBLOCKING ->
+                            MPI_Ireduce(
+                                    out.address,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    operation,
+                                    at,
+                                    comm.handle,
+                                    call.request);
+                        case PERSISTENT ->
+                            MPI_Reduce_init(
+                                    out.address,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    operation,
+                                    at,
+                                    comm.handle,
+                                    MPI_INFO_NULL,
+                                    call.request);
+                    });
+        }
+    }
+
+    static Request scan(Comm comm, Form form, Buf send, Buf receive, Op op, boolean exclusive) {
+        try (Call call = Call.enter(exclusive ? "exScan" : "scan", form)) {
+            long handle = comm.handle(call);
+            if (comm.isInter()) {
+                throw call.refuse(ErrorClass.COMM, "is not defined on an intercommunicator");
+            }
+            Operand out = call.operand().keepingLayout();
+            Operand in = call.operand().keepingLayout();
+            long count = bind(call, comm, send, out, receive, in);
+            long operation = operation(call, comm, Mpi.UNDEFINED, op, send, receive, count);
+            if (!exclusive) {
+                return call.finish(
+                        switch (form) {
+                            case BLOCKING -> MPI_Scan(out.address, in.address, in.count, in.type, operation, handle);
+                            case NONBLOCKING ->
+                                MPI_Iscan(out.address, in.address, in.count, in.type, operation, handle, call.request);
+                            case PERSISTENT ->
+                                MPI_Scan_init(
+                                        out.address,
+                                        in.address,
+                                        in.count,
+                                        in.type,
+                                        operation,
+                                        handle,
+                                        MPI_INFO_NULL,
+                                        call.request);
+                        });
+            }
+            if (comm.rank() == 0) {
+                in.storingOnly(0);
+            }
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING -> MPI_Exscan(out.address, in.address, in.count, in.type, operation, handle);
+                        case NONBLOCKING ->
+                            MPI_Iexscan(out.address, in.address, in.count, in.type, operation, handle, call.request);
+                        case PERSISTENT ->
+                            MPI_Exscan_init(
+                                    out.address,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    operation,
+                                    handle,
+                                    MPI_INFO_NULL,
+                                    call.request);
+                    });
+        }
+    }
+
+    static Request reduceScatterBlock(Comm comm, Form form, Buf send, Buf receive, Op op) {
+        try (Call call = Call.enter("reduceScatterBlock", form)) {
+            long handle = comm.handle(call);
+            Operand out = call.operand().keepingLayout();
+            Operand in = call.operand().keepingLayout();
+            long each = Shapes.divide(call, send.isInPlace() ? receive : send, comm.size());
+            bind(call, comm, send, out, each, comm.size(), receive, in, each);
+            long operation = operation(call, comm, Mpi.UNDEFINED, op, send, receive, each);
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            MPI_Reduce_scatter_block(out.address, in.address, in.count, in.type, operation, handle);
+                        case NONBLOCKING ->
+                            MPI_Ireduce_scatter_block(
+                                    out.address, in.address, in.count, in.type, operation, handle, call.request);
+                        case PERSISTENT ->
+                            MPI_Reduce_scatter_block_init(
+                                    out.address,
+                                    in.address,
+                                    in.count,
+                                    in.type,
+                                    operation,
+                                    handle,
+                                    MPI_INFO_NULL,
+                                    call.request);
+                    });
+        }
+    }
+
+    static Request reduceScatter(Comm comm, Form form, Buf send, Buf receive, long[] counts, Op op) {
+        try (Call call = Call.enter("reduceScatter", form)) {
+            long handle = comm.handle(call);
+            Buf data = send.isInPlace() ? receive : send;
+            Blocks blocks = Blocks.of(data, counts).requireSize(call, comm.size());
+            long total = blocks.total();
+            boolean wide = LargeCounts.wide(total);
+            if (!wide) {
+                int _ = call.narrow(total, "a total count");
+            }
+            Operand out = call.operand().keepingLayout();
+            Operand in = call.operand().keepingLayout();
+            bind(call, comm, send, out, total, 1, receive, in, blocks.count(comm.rank()));
+            MemorySegment each = call.keep((long) blocks.size() * Long.BYTES);
+            for (int i = 0; i < blocks.size(); i++) {
+                LargeCounts.set(each, i, blocks.count(i), wide);
+            }
+            long type = data.type.handle(call);
+            long operation = operation(call, comm, Mpi.UNDEFINED, op, send, receive, total);
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            wide
+                                    ? MPI_Reduce_scatter_c(out.address, in.address, each, type, operation, handle)
+                                    : MPI_Reduce_scatter(out.address, in.address, each, type, operation, handle);
+                        case NONBLOCKING ->
+                            wide
+                                    ? MPI_Ireduce_scatter_c(
+                                            out.address, in.address, each, type, operation, handle, call.request)
+                                    : MPI_Ireduce_scatter(
+                                            out.address, in.address, each, type, operation, handle, call.request);
+                        case PERSISTENT ->
+                            wide
+                                    ? MPI_Reduce_scatter_init_c(
+                                            out.address,
+                                            in.address,
+                                            each,
+                                            type,
+                                            operation,
+                                            handle,
+                                            MPI_INFO_NULL,
+                                            call.request)
+                                    : MPI_Reduce_scatter_init(
+                                            out.address,
+                                            in.address,
+                                            each,
+                                            type,
+                                            operation,
+                                            handle,
+                                            MPI_INFO_NULL,
+                                            call.request);
+                    });
+        }
+    }
+
+    static void local(Buf from, Buf into, Op op) {
+        try (Call call = Call.enter("reduceLocal")) {
+            requireFit(call, from, from.count, into, from.count);
+            Operand out = call.operand().keepingLayout().bind(call, from, READ, from.count, 1);
+            Operand in = call.operand().keepingLayout().bind(call, into, UPDATE, from.count, 1);
+            call.finish(MPI_Reduce_local(
+                    out.address, in.address, in.count, in.type, operation(call, op, from, into, from.count)));
+        }
+    }
+
+    /** Binds a reduction whose result is as long as its input, and returns that length. */
+    private static long bind(Call call, Comm comm, Buf send, Operand out, Buf receive, Operand in) {
+        long count = send.isInPlace() ? receive.count : send.count;
+        bind(call, comm, send, out, count, 1, receive, in, count);
+        return count;
+    }
+
+    /** Binds an input of {@code each * blocks} elements, and a result of {@code results}. */
+    private static void bind(
+            Call call, Comm comm, Buf send, Operand out, long each, int blocks, Buf receive, Operand in, long results) {
+        boolean same = send.count == receive.count && send.count > 0 && Overlap.sameStart(send, receive);
+        if (Shapes.inPlace(call, comm, same ? Buf.IN_PLACE : send)) {
+            out.inPlace();
+            in.bind(call, receive, UPDATE, each, blocks).storingOnly(results);
+        } else {
+            requireFit(call, send, each * blocks, receive, results);
+            out.bind(call, send, READ, each, blocks);
+            in.bind(call, receive, WRITE, results, 1);
+            if (results == 0) {
+                in.emptyResultOf(call, out);
+            }
+        }
+    }
+
+    private static void requireFit(Call call, Buf send, long inputs, Buf receive, long results) {
+        if (results > 0 && !send.type.equals(receive.type)) {
+            throw call.refuse(
+                    ErrorClass.TYPE,
+                    "needs the same datatype on both sides, not " + send.type + " and " + receive.type);
+        }
+        long _ = Shapes.match(call, send, results, receive, 1);
+        Overlap.refuse(call, send, inputs, receive, results);
+    }
+
+    private static long operation(Call call, Comm comm, int root, Op op, Buf send, Buf receive, long count) {
+        long operation = operation(call, op, send, receive, count);
+        CollectiveCheck.agree(call, comm, root, (send.isInPlace() ? receive : send).type, count, op);
+        return operation;
+    }
+
+    private static long operation(Call call, Op op, Buf send, Buf receive, long count) {
+        Datatype type = (send.isInPlace() ? receive : send).type;
+        boolean large = count > Integer.MAX_VALUE && !LargeCounts.NATIVE;
+        if ((send.device != null || receive.device != null) && (large || !op.isPredefined())) {
+            throw call.refuse(
+                    ErrorClass.OP,
+                    "would run Java code on device memory, which Java never reads: use a predefined operation, on fewer than 2^31 elements");
+        }
+        long operation = op.handle(call, type);
+        return large ? UserOp.overRuns(call, operation, op.isCommutative(), type, count) : operation;
+    }
+}

@@ -1,0 +1,533 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.Operand.Access.READ;
+import static io.gatun.mpi.Operand.Access.UPDATE;
+import static io.gatun.mpi.Operand.Access.WRITE;
+import static io.gatun.mpi.raw.mpi_h.MPI_Allgatherv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Allgatherv_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Allgatherv_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Allgatherv_init_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Alltoallv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Alltoallv_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Alltoallv_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Alltoallv_init_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Alltoallw;
+import static io.gatun.mpi.raw.mpi_h.MPI_Alltoallw_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Gatherv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Gatherv_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Gatherv_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Gatherv_init_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_INFO_NULL;
+import static io.gatun.mpi.raw.mpi_h.MPI_Iallgatherv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Iallgatherv_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ialltoallv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ialltoallv_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Ialltoallw;
+import static io.gatun.mpi.raw.mpi_h.MPI_Igatherv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Igatherv_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Iscatterv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Iscatterv_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Scatterv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Scatterv_c;
+import static io.gatun.mpi.raw.mpi_h.MPI_Scatterv_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Scatterv_init_c;
+
+import io.gatun.mpi.Operand.Access;
+import java.util.function.IntToLongFunction;
+
+/** The native calls behind {@link VectorCollectives}. */
+final class VectorExchanges {
+    private VectorExchanges() {}
+
+    static Request gatherv(Comm comm, Form form, Buf send, Blocks receive, int root) {
+        try (Call call = Call.enter("gatherv", form)) {
+            int at = comm.root(call, root);
+            Operand out = call.operand();
+            Operand in = call.operand();
+            boolean wide = bind(
+                    call,
+                    comm,
+                    comm.isLeaf(root),
+                    send,
+                    out,
+                    READ,
+                    comm.isRoot(root),
+                    receive,
+                    in,
+                    send.isInPlace() ? UPDATE : WRITE);
+            if (CollectiveCheck.ON) {
+                CollectiveCheck.agree(
+                        call, comm, root, typeOf(send, receive), toRoot(comm, send, root), atRoot(comm, receive, root));
+            }
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            wide
+                                    ? MPI_Gatherv_c(
+                                            out.address,
+                                            out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            at,
+                                            comm.handle)
+                                    : MPI_Gatherv(
+                                            out.address,
+                                            (int) out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            at,
+                                            comm.handle);
+                        case NONBLOCKING ->
+                            wide
+                                    ? MPI_Igatherv_c(
+                                            out.address,
+                                            out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            at,
+                                            comm.handle,
+                                            call.request)
+                                    : MPI_Igatherv(
+                                            out.address,
+                                            (int) out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            at,
+                                            comm.handle,
+                                            call.request);
+                        case PERSISTENT ->
+                            wide
+                                    ? MPI_Gatherv_init_c(
+                                            out.address,
+                                            out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            at,
+                                            comm.handle,
+                                            MPI_INFO_NULL,
+                                            call.request)
+                                    : MPI_Gatherv_init(
+                                            out.address,
+                                            (int) out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            at,
+                                            comm.handle,
+                                            MPI_INFO_NULL,
+                                            call.request);
+                    });
+        }
+    }
+
+    static Request scatterv(Comm comm, Form form, Blocks send, Buf receive, int root) {
+        try (Call call = Call.enter("scatterv", form)) {
+            int at = comm.root(call, root);
+            Operand out = call.operand();
+            Operand in = call.operand();
+            boolean wide = bind(call, comm, comm.isLeaf(root), receive, in, WRITE, comm.isRoot(root), send, out, READ);
+            if (CollectiveCheck.ON) {
+                CollectiveCheck.agree(
+                        call, comm, root, typeOf(receive, send), atRoot(comm, send, root), toRoot(comm, receive, root));
+            }
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            wide
+                                    ? MPI_Scatterv_c(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            in.count,
+                                            in.type,
+                                            at,
+                                            comm.handle)
+                                    : MPI_Scatterv(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            (int) in.count,
+                                            in.type,
+                                            at,
+                                            comm.handle);
+                        case NONBLOCKING ->
+                            wide
+                                    ? MPI_Iscatterv_c(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            in.count,
+                                            in.type,
+                                            at,
+                                            comm.handle,
+                                            call.request)
+                                    : MPI_Iscatterv(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            (int) in.count,
+                                            in.type,
+                                            at,
+                                            comm.handle,
+                                            call.request);
+                        case PERSISTENT ->
+                            wide
+                                    ? MPI_Scatterv_init_c(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            in.count,
+                                            in.type,
+                                            at,
+                                            comm.handle,
+                                            MPI_INFO_NULL,
+                                            call.request)
+                                    : MPI_Scatterv_init(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            (int) in.count,
+                                            in.type,
+                                            at,
+                                            comm.handle,
+                                            MPI_INFO_NULL,
+                                            call.request);
+                    });
+        }
+    }
+
+    private static Datatype typeOf(Buf own, Blocks all) {
+        return own.isInPlace() ? all.buf().type : own.type;
+    }
+
+    private static IntToLongFunction toRoot(Comm comm, Buf own, int root) {
+        return peer -> peer == root && !comm.isRoot(root) ? own.payloadBytes() : 0;
+    }
+
+    private static IntToLongFunction atRoot(Comm comm, Blocks all, int root) {
+        return peer -> peer != root && comm.isRoot(root) ? all.bytes(peer) : 0;
+    }
+
+    static Request allGatherv(Comm comm, Form form, Buf send, Blocks receive) {
+        try (Call call = Call.enter("allGatherv", form)) {
+            Operand out = call.operand();
+            Operand in = call.operand();
+            boolean wide =
+                    bind(call, comm, true, send, out, READ, true, receive, in, send.isInPlace() ? UPDATE : WRITE);
+            if (CollectiveCheck.ON) {
+                long own = comm.isInter() ? 0 : receive.bytes(comm.rank());
+                CollectiveCheck.agree(call, comm, Mpi.UNDEFINED, receive.buf().type, _ -> own, receive::bytes);
+            }
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            wide
+                                    ? MPI_Allgatherv_c(
+                                            out.address,
+                                            out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle)
+                                    : MPI_Allgatherv(
+                                            out.address,
+                                            (int) out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle);
+                        case NONBLOCKING ->
+                            wide
+                                    ? MPI_Iallgatherv_c(
+                                            out.address,
+                                            out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle,
+                                            call.request)
+                                    : MPI_Iallgatherv(
+                                            out.address,
+                                            (int) out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle,
+                                            call.request);
+                        case PERSISTENT ->
+                            wide
+                                    ? MPI_Allgatherv_init_c(
+                                            out.address,
+                                            out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle,
+                                            MPI_INFO_NULL,
+                                            call.request)
+                                    : MPI_Allgatherv_init(
+                                            out.address,
+                                            (int) out.count,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle,
+                                            MPI_INFO_NULL,
+                                            call.request);
+                    });
+        }
+    }
+
+    /** Binds this rank's own block and the blocks of all, where it has them. Returns whether the call is wide. */
+    private static boolean bind(
+            Call call,
+            Comm comm,
+            boolean hasOwn,
+            Buf own,
+            Operand one,
+            Access ownAccess,
+            boolean hasAll,
+            Blocks all,
+            Operand many,
+            Access allAccess) {
+        boolean wide = LargeCounts.wide(Math.max(hasOwn ? own.count : 0, hasAll ? all.reach() : 0));
+        if (hasAll) {
+            all.requireSize(call, comm.peers(call));
+        }
+        if (!hasOwn) {
+            one.nothing();
+        } else if (hasAll && Shapes.inPlace(call, comm, own)) {
+            one.inPlace();
+        } else {
+            if (hasAll) {
+                if (!comm.isInter()) {
+                    requireOwnBlock(call, own.type, own.count, all, comm.rank());
+                }
+                Overlap.refuse(call, own, own.count, all.buf(), all.reach());
+            }
+            one.bind(call, own, ownAccess, own.count, 1);
+        }
+        if (hasAll) {
+            many.bind(call, all, allAccess, wide);
+        } else {
+            many.nothing();
+        }
+        return wide;
+    }
+
+    private static void requireOwnBlock(Call call, Datatype type, long count, Blocks all, int rank) {
+        long expected = Shapes.convert(call, type, count, all.buf().type);
+        if (expected != all.count(rank)) {
+            throw call.refuse(
+                    ErrorClass.COUNT,
+                    "has " + expected + " " + all.buf().type + " for this rank's own block on one side, but "
+                            + all.count(rank) + " on the other");
+        }
+    }
+
+    static Request allToAllv(Comm comm, Form form, Blocks send, Blocks receive) {
+        try (Call call = Call.enter("allToAllv", form)) {
+            receive.requireSize(call, comm.peers(call));
+            boolean inPlace = Shapes.inPlace(call, comm, send.buf());
+            boolean wide = LargeCounts.wide(Math.max(send.reach(), receive.reach()));
+            Operand out = call.operand();
+            if (inPlace) {
+                out.inPlace();
+            } else {
+                send.requireSize(call, comm.peers);
+                if (!comm.isInter()) {
+                    requireOwnBlock(call, send.buf().type, send.count(comm.rank()), receive, comm.rank());
+                }
+                Overlap.refuse(call, send.buf(), send.reach(), receive.buf(), receive.reach());
+                out.bind(call, send, READ, wide);
+            }
+            Operand in = call.operand().bind(call, receive, inPlace ? UPDATE : WRITE, wide);
+            if (CollectiveCheck.ON) {
+                CollectiveCheck.agree(
+                        call,
+                        comm,
+                        Mpi.UNDEFINED,
+                        receive.buf().type,
+                        (inPlace ? receive : send)::bytes,
+                        receive::bytes);
+            }
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            wide
+                                    ? MPI_Alltoallv_c(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle)
+                                    : MPI_Alltoallv(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle);
+                        case NONBLOCKING ->
+                            wide
+                                    ? MPI_Ialltoallv_c(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle,
+                                            call.request)
+                                    : MPI_Ialltoallv(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle,
+                                            call.request);
+                        case PERSISTENT ->
+                            wide
+                                    ? MPI_Alltoallv_init_c(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle,
+                                            MPI_INFO_NULL,
+                                            call.request)
+                                    : MPI_Alltoallv_init(
+                                            out.address,
+                                            out.counts,
+                                            out.displacements,
+                                            out.type,
+                                            in.address,
+                                            in.counts,
+                                            in.displacements,
+                                            in.type,
+                                            comm.handle,
+                                            MPI_INFO_NULL,
+                                            call.request);
+                    });
+        }
+    }
+
+    static Request allToAllw(Comm comm, Form form, Buf[] send, Buf[] receive) {
+        try (Call call = Call.enter("allToAllw", form)) {
+            int peers = comm.peers(call);
+            boolean inPlace = send.length == 1 && Shapes.inPlace(call, comm, send[0]);
+            if (!inPlace) {
+                Overlap.refuse(call, send, receive);
+            }
+            Operands in = Operands.bind(call, receive, peers, inPlace ? UPDATE : WRITE, false);
+            Operands out = inPlace ? in.inPlace() : Operands.bind(call, send, peers, READ, false);
+            if (CollectiveCheck.ON) {
+                Buf[] sent = inPlace ? receive : send;
+                CollectiveCheck.agree(
+                        call,
+                        comm,
+                        Mpi.UNDEFINED,
+                        Datatype.BYTE,
+                        peer -> sent[peer].payloadBytes(),
+                        peer -> receive[peer].payloadBytes());
+            }
+            return call.finish(
+                    switch (form) {
+                        case BLOCKING ->
+                            MPI_Alltoallw(
+                                    out.address,
+                                    out.counts,
+                                    out.displacements,
+                                    out.types,
+                                    in.address,
+                                    in.counts,
+                                    in.displacements,
+                                    in.types,
+                                    comm.handle);
+                        case NONBLOCKING ->
+                            MPI_Ialltoallw(
+                                    out.address,
+                                    out.counts,
+                                    out.displacements,
+                                    out.types,
+                                    in.address,
+                                    in.counts,
+                                    in.displacements,
+                                    in.types,
+                                    comm.handle,
+                                    call.request);
+                        case PERSISTENT ->
+                            MPI_Alltoallw_init(
+                                    out.address,
+                                    out.counts,
+                                    out.displacements,
+                                    out.types,
+                                    in.address,
+                                    in.counts,
+                                    in.displacements,
+                                    in.types,
+                                    comm.handle,
+                                    MPI_INFO_NULL,
+                                    call.request);
+                    });
+        }
+    }
+}
