@@ -1,0 +1,23 @@
+package io.gatun.mpi.junit;
+
+import io.gatun.mpi.ThreadLevel;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.extension.ExtensionConfigurationException;
+
+/** What tests must agree on to share a launch. */
+record LaunchSpec(int ranks, ThreadLevel threadLevel, List<String> jvmOptions, Map<String, String> environment) {
+    static LaunchSpec of(MpiTest test, int ranks) {
+        Map<String, String> environment = new HashMap<>();
+        for (String variable : test.environment()) {
+            int equals = variable.indexOf('=');
+            if (equals < 1) {
+                throw new ExtensionConfigurationException(
+                        "@MpiTest's environment takes NAME=value, but has \"" + variable + "\"");
+            }
+            environment.put(variable.substring(0, equals), variable.substring(equals + 1));
+        }
+        return new LaunchSpec(ranks, test.threadLevel(), List.of(test.jvmOptions()), Map.copyOf(environment));
+    }
+}
