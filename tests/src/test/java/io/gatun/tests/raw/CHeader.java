@@ -1,8 +1,8 @@
 package io.gatun.tests.raw;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.gatun.tests.Skip;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
@@ -90,7 +90,6 @@ final class CHeader {
     }
 
     private static void requireInstalled(Path file) {
-        assumeTrue(Files.exists(file) || "1".equals(System.getenv("GATUN_TEST_STRICT")), file + " is not installed");
-        assertThat(file).exists();
+        Skip.unlessInstalled(Files.exists(file), file.toString());
     }
 }
