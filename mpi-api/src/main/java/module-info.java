@@ -1,4 +1,5 @@
 /** MPI for Java, on whichever MPI the cluster has. */
+@SuppressWarnings("module") // The module that it exports to is built after it.
 module io.gatun.mpi {
     requires static transitive org.jspecify;
     requires transitive io.gatun.loader;
@@ -6,4 +7,6 @@ module io.gatun.mpi {
     requires jdk.jfr;
 
     exports io.gatun.mpi;
+    exports io.gatun.mpi.internal to
+            mpi;
 }

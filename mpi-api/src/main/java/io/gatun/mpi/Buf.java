@@ -61,6 +61,13 @@ public final class Buf {
     @Nullable
     Buf interleaved;
 
+    // For the views that Lenient makes, each of which serves one call.
+    boolean lenient;
+    /** Whether it overlaps the receive buffer, and so is sent from a copy. */
+    boolean sentFromCopy;
+    /** Whether it is staged with its old values, even to be written. */
+    boolean keepsValues;
+
     private Buf(
             MemorySegment memory,
             @Nullable Store store,
@@ -85,6 +92,20 @@ public final class Buf {
 
     private static Buf whole(MemorySegment memory, Datatype type, long count) {
         return new Buf(memory, null, 0, null, memory.byteSize(), type, count, false, null);
+    }
+
+    static Buf lenient(MemorySegment memory, Datatype type, long count) {
+        type.requireWithin("the call", count, memory.byteSize());
+        Buf view = whole(memory, type, count);
+        view.lenient = true;
+        return view;
+    }
+
+    Buf lenientAs(Datatype type, long count) {
+        type.requireWithin("the call", count, capacity);
+        Buf view = new Buf(memory, store, storeOffset, device, capacity, type, count, false, lifetime);
+        view.lenient = true;
+        return view;
     }
 
     /** Returns a view of a whole array. */
@@ -391,6 +412,7 @@ public final class Buf {
         Lifetime known = lifetime;
         if (known == null) {
             known = Lifetime.of(memory);
+            known = known == null && lenient ? Lifetime.BORROWED : known;
             lifetime = known;
         }
         return known;

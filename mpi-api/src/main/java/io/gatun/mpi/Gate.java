@@ -22,6 +22,8 @@ final class Gate {
     private static int users;
     private static boolean everOpened;
     private static int lent;
+    private static boolean anyThreadFinishes;
+    private static boolean risesToSerialized;
     private static @Nullable Thread lastInside;
     private static @Nullable Thread mainThread;
 
@@ -40,13 +42,25 @@ final class Gate {
         }
     }
 
+    /** Lets any thread finish MPI, and keeps the main thread's quick way in at SERIALIZED until another one calls. */
+    static void relax() {
+        synchronized (LOCK) {
+            anyThreadFinishes = true;
+            if (level == ThreadLevel.SERIALIZED) {
+                risesToSerialized = true;
+                level = ThreadLevel.FUNNELED;
+                idleMain = main;
+            }
+        }
+    }
+
     /** Throws unless this is the main thread, outside any call, and no other thread is inside MPI. */
     static void requireAlone(String function) {
         synchronized (LOCK) {
-            if (!isMainThread()) {
+            if (!isMainThread() && !anyThreadFinishes) {
                 throw new MpiException(function, ErrorClass.OTHER, "must be called by " + describeMain());
             }
-            if (lent > 0 || (level != ThreadLevel.SERIALIZED && !isIdleMain())) {
+            if (lent > 0 || (level != ThreadLevel.SERIALIZED && idleMain != main)) {
                 throw new MpiException(
                         function, ErrorClass.OTHER, "was called while a thread is still inside MPI: wait for it first");
             }
@@ -114,6 +128,11 @@ final class Gate {
     private static Call lend(String operation, Form form) {
         Thread thread = Thread.currentThread();
         synchronized (LOCK) {
+            if (risesToSerialized && idleMain == main) {
+                // The program's own turn-taking orders this before the main thread's next call.
+                level = ThreadLevel.SERIALIZED;
+                idleMain = NOBODY;
+            }
             String refusal = refusal(thread);
             if (refusal != null) {
                 throw new MpiException(form.nameOf(operation), ErrorClass.OTHER, refusal);

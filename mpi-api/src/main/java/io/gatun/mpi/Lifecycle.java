@@ -30,7 +30,11 @@ final class Lifecycle {
 
     private Lifecycle() {}
 
-    static synchronized Mpi init(ThreadLevel level) {
+    static Mpi init(ThreadLevel level) {
+        return init(level, false);
+    }
+
+    static synchronized Mpi init(ThreadLevel level, boolean takesLess) {
         requireNew("Mpi.init");
         requirePlatformThread("Mpi.init", level);
         LoadedMpi loaded = MpiLoader.load();
@@ -45,7 +49,7 @@ final class Lifecycle {
         ThreadLevel granted = fromNative(ask(code, answer));
 
         // The level that was asked is the one enforced, so that a program does not come to rely on a generous library.
-        Gate.open(level);
+        Gate.open(takesLess && granted.compareTo(level) < 0 ? granted : level);
         try (Call call = Call.enter("Mpi.init")) {
             call.check(MPI_Comm_set_errhandler(mpi_h.MPI_COMM_WORLD, mpi_h.MPI_ERRORS_RETURN));
             call.check(MPI_Comm_set_errhandler(mpi_h.MPI_COMM_SELF, mpi_h.MPI_ERRORS_RETURN));
@@ -53,7 +57,7 @@ final class Lifecycle {
         Mpi mpi = publish();
         JobGuard.install(mpi.world().size());
         loaded.checkWorld(mpi.world().rank(), mpi.world().size());
-        if (granted.compareTo(level) < 0) {
+        if (!takesLess && granted.compareTo(level) < 0) {
             throw new MpiException(
                     "Mpi.init",
                     ErrorClass.OTHER,

@@ -137,7 +137,7 @@ final class Operand {
             buf.type.hold();
             heldType = buf.type;
         }
-        if (buf.isNative() && !mustCopy) {
+        if (buf.isNative() && !mustCopy && !buf.sentFromCopy) {
             address = buf.memory;
             if (call.form() != Form.BLOCKING) {
                 hold(buf.requireLifetime(call));
@@ -161,7 +161,7 @@ final class Operand {
         }
         this.buf = buf;
         this.blocks = blocks;
-        this.access = access;
+        this.access = access == Access.WRITE && buf.keepsValues ? Access.UPDATE : access;
         loadedElements = elements;
         storedElements = elements;
         keepsLayout |= buf.type.isContiguous() || buf.type.isPredefined() || buf.hasWholeElements();

@@ -40,6 +40,10 @@ final class Overlap {
         } else if (!(holdsRow(send, receive) || holdsRow(receive, send)) || sendCount == 0 || receiveCount == 0) {
             return;
         }
+        if (send.lenient) {
+            send.sentFromCopy = true;
+            return;
+        }
         throw call.refuse(
                 ErrorClass.BUFFER,
                 "was given send and receive buffers that overlap: use separate memory, or the operation's in-place form");

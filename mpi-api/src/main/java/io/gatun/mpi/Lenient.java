@@ -1,0 +1,49 @@
+package io.gatun.mpi;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import io.gatun.loader.MpiLibrary;
+import io.gatun.mpi.internal.Leniency;
+import io.gatun.mpi.raw.mpi_h;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Found by name, by {@link Leniency#get}. */
+final class Lenient implements Leniency {
+    @Override
+    public MpiLibrary library() {
+        return Lifecycle.library();
+    }
+
+    @Override
+    public Mpi.Version version() {
+        MpiLibrary _ = library();
+        MemorySegment major = Arena.global().allocate(JAVA_INT);
+        MemorySegment minor = Arena.global().allocate(JAVA_INT);
+        Errors.check("version", mpi_h.MPI_Get_version(major, minor));
+        return new Mpi.Version(major.get(JAVA_INT, 0), minor.get(JAVA_INT, 0));
+    }
+
+    @Override
+    public ThreadLevel init(ThreadLevel level) {
+        ThreadLevel granted = Lifecycle.init(level, true).threadLevel();
+        Gate.relax();
+        return granted;
+    }
+
+    @Override
+    public Buf view(MemorySegment memory, Datatype type, long count) {
+        return Buf.lenient(memory, type, count);
+    }
+
+    @Override
+    public Buf view(Buf memory, Datatype type, long count) {
+        return memory.lenientAs(type, count);
+    }
+
+    @Override
+    public Buf keepingValues(Buf view) {
+        view.keepsValues = true;
+        return view;
+    }
+}

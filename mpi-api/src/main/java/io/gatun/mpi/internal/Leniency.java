@@ -1,0 +1,46 @@
+package io.gatun.mpi.internal;
+
+import io.gatun.loader.MpiLibrary;
+import io.gatun.mpi.Buf;
+import io.gatun.mpi.Datatype;
+import io.gatun.mpi.Mpi;
+import io.gatun.mpi.ThreadLevel;
+import java.lang.foreign.MemorySegment;
+
+/** What programs written for Open MPI's Java bindings do, and the public API refuses. */
+public interface Leniency {
+    /** Returns the implementation, which lives with the state that it needs. Keep it in a {@code static final}. */
+    static Leniency get() {
+        try {
+            var constructor = Class.forName("io.gatun.mpi.Lenient").getDeclaredConstructor();
+            constructor.setAccessible(true);
+            return (Leniency) constructor.newInstance();
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("gatun-mpi is incomplete", e);
+        }
+    }
+
+    /** Loads the library, whether or not MPI is running. */
+    MpiLibrary library();
+
+    /** As {@link Mpi#version}, whether or not MPI is running. */
+    Mpi.Version version();
+
+    /**
+     * Starts MPI at the level, or at the highest that the library grants, and returns that. Any thread may finish it.
+     * {@link ThreadLevel#SERIALIZED} is as fast as {@link ThreadLevel#FUNNELED} until a second thread calls.
+     */
+    ThreadLevel init(ThreadLevel level);
+
+    /**
+     * Views memory as any type. Unlike a public view, it is copied if it is sent and overlaps the receive buffer, and
+     * it is borrowed if nothing can keep it alive.
+     */
+    Buf view(MemorySegment memory, Datatype type, long count);
+
+    /** As {@link #view(MemorySegment, Datatype, long)}, for the memory of a buffer. */
+    Buf view(Buf memory, Datatype type, long count);
+
+    /** Makes a new view keep the values that a collective does not overwrite, since it may send less than its count. */
+    Buf keepingValues(Buf view);
+}
