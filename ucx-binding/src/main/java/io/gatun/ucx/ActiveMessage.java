@@ -1,10 +1,8 @@
 package io.gatun.ucx;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-
 import io.gatun.loader.MemoryKind;
+import io.gatun.loader.internal.memory.StagingPool;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,14 +11,11 @@ import org.jspecify.annotations.Nullable;
  * call.
  */
 public final class ActiveMessage implements AutoCloseable {
-    private static final byte[] NO_HEADER = {};
+    /** A message keeps this much space for the next one. */
+    private static final long MOST_KEPT_BYTES = 1024;
 
     private final Engine engine;
     int id;
-    /** UCX's descriptor, until it is received or released; then 0. For an eager message it is the data itself. */
-    long descriptor;
-
-    long length;
     boolean rendezvous;
     boolean namesSender;
 
@@ -30,11 +25,19 @@ public final class ActiveMessage implements AutoCloseable {
     boolean valid;
     boolean retained;
 
-    /** An eager descriptor that has been read. It is released after the handler, so that a reply goes out first. */
-    private long spent;
+    /** UCX's descriptor while this holds one; otherwise 0. */
+    private long descriptor;
+    /** Where an eager message's data lies. */
+    private long data;
 
-    private byte[] header = NO_HEADER;
+    private long length;
     private int headerLength;
+    private boolean received;
+    /** The header, and then any data that UCX would not keep. */
+    private StagingPool.@Nullable Block copies;
+
+    private long copiesAddress;
+    private long copiesBytes;
 
     ActiveMessage(Engine engine) {
         this.engine = engine;
@@ -66,14 +69,20 @@ public final class ActiveMessage implements AutoCloseable {
 
     /** {@return a copy of its header} */
     public byte[] header() {
-        requireValid();
-        return Arrays.copyOf(header, headerLength);
+        byte[] header = new byte[headerLength()];
+        copyHeaderTo(MemorySegment.ofArray(header));
+        return header;
     }
 
     /** Copies its header to the start of a segment, allocating nothing. */
     public void copyHeaderTo(MemorySegment target) {
-        requireValid();
-        MemorySegment.copy(header, 0, target, JAVA_BYTE, 0, headerLength);
+        engine.gate.enter();
+        try {
+            requireValid();
+            MemorySegment.copy(Native.ALL, copiesAddress, target, 0, headerLength);
+        } finally {
+            engine.gate.exit();
+        }
     }
 
     /**
@@ -107,7 +116,7 @@ public final class ActiveMessage implements AutoCloseable {
     public Operation receive(UcxBuffer into, Operation reused) {
         engine.gate.enter();
         try {
-            if (!valid || descriptor == 0 || into.bytes < length) {
+            if (!valid || received || into.bytes < length) {
                 throw refusal(into);
             }
             return rendezvous || into.kind != MemoryKind.HOST ? receiveThroughUcx(into, reused) : copy(into, reused);
@@ -140,61 +149,96 @@ public final class ActiveMessage implements AutoCloseable {
         try {
             if (retained) {
                 engine.inbox.retained.remove(this);
-                drop();
+                discard();
             }
         } finally {
             engine.gate.exit();
         }
     }
 
-    void setHeader(long address, int bytes) {
-        headerLength = bytes;
-        if (bytes > 0) {
-            if (header.length < bytes) {
-                header = new byte[bytes];
-            }
-            MemorySegment.copy(Native.ALL, JAVA_BYTE, address, header, 0, bytes);
+    /** Takes a message from inside UCX's callback. */
+    void fill(long header, int headerBytes, long payload, long payloadBytes, boolean isDescriptor) {
+        long needed = headerBytes + (isDescriptor ? 0 : payloadBytes);
+        if (needed > copiesBytes) {
+            makeRoom(needed);
         }
+        if (headerBytes > 0) {
+            Native.copy(header, copiesAddress, headerBytes);
+        }
+        if (isDescriptor) {
+            descriptor = payload;
+            data = payload;
+        } else {
+            data = copiesAddress + headerBytes;
+            Native.copy(payload, data, payloadBytes);
+        }
+        headerLength = headerBytes;
+        length = payloadBytes;
+        received = false;
     }
 
-    /** Gives UCX back whatever the message still holds. */
+    /** Gives UCX back whatever the message still holds, so that it can be filled again. */
     void drop() {
         valid = false;
         sender = null;
-        long held = descriptor | spent;
-        descriptor = 0;
-        spent = 0;
+        if (copiesBytes > MOST_KEPT_BYTES) {
+            makeRoom(0);
+        }
+        long held = descriptor;
         if (held != 0) {
+            descriptor = 0;
             Ucp.amRelease(engine.handle, held);
         }
+    }
+
+    /** Drops it for good. */
+    void discard() {
+        drop();
+        makeRoom(0);
+    }
+
+    private void makeRoom(long bytes) {
+        StagingPool.Block block = bytes == 0 ? null : StagingPool.acquire(bytes);
+        if (copies != null) {
+            copies.release();
+        }
+        copies = block;
+        copiesAddress = block == null ? 0 : block.segment().address();
+        copiesBytes = block == null ? 0 : block.segment().byteSize();
     }
 
     private Operation copy(UcxBuffer into, Operation operation) {
         operation.requireIdle(engine);
         into.requireWritable();
-        into.hold();
-        into.copyFrom(descriptor, length);
-        into.release();
-        spent = descriptor;
-        descriptor = 0;
+        if (into.plain) {
+            engine.recentHold.cover(into);
+            Native.copy(data, into.address, length);
+        } else {
+            into.hold();
+            into.copyFrom(data, length);
+            into.release();
+        }
+        received = true;
         return operation.endedAtOnce(OperationKind.AM_RECV, length);
     }
 
+    /** A context that can take device memory gets a descriptor with every message, and any other throws here. */
     private Operation receiveThroughUcx(UcxBuffer into, Operation operation) {
         long params = operation.begin(engine, OperationKind.AM_RECV, into.plain ? into : into.slice(0, length), 0);
         operation.setLength(length);
-        long data = descriptor;
-        descriptor = 0;
-        if (!rendezvous && !engine.context.report().version().isAtLeast(1, 14)) {
-            spent = data; // Later versions release an eager descriptor themselves.
+        received = true;
+        long held = descriptor;
+        // UCX releases the descriptor itself, except for an eager one before 1.14.
+        if (rendezvous || engine.context.report().version().isAtLeast(1, 14)) {
+            descriptor = 0;
         }
-        long result = Ucp.amRecv(engine.handle, data, operation.data.address, operation.data.count, params);
+        long result = Ucp.amRecv(engine.handle, held, operation.data.address, operation.data.count, params);
         return operation.posted(result, sender != null && sender.lifecycle.isOpen() ? sender : null);
     }
 
     private RuntimeException refusal(UcxBuffer into) {
         requireValid();
-        return descriptor == 0
+        return received
                 ? new IllegalStateException("the message's data has already been received")
                 : new IllegalArgumentException(
                         "the message has " + length + " bytes, but the buffer holds " + into.bytes);

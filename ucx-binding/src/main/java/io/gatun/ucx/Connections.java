@@ -126,7 +126,7 @@ final class Connections {
         }
         List<Endpoint> failed = endpoints();
         if (failed.stream().noneMatch(endpoint -> endpoint.lifecycle.hasHandler())) {
-            engine.inFlight(op -> op.endpoint == null && op.kind == OperationKind.TAG_RECV && op.isStarted())
+            engine.inFlight(op -> op.endpoint == null && op.kind == OperationKind.TAG_RECV && op.isAwaited())
                     .forEach(orphan -> orphan.tieTo(failed.getFirst()));
         }
     }

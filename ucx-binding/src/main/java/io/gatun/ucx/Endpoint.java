@@ -45,6 +45,9 @@ public final class Endpoint implements AutoCloseable {
         engine.gate.enter();
         try {
             require(UcxFeature.TAG);
+            if (reused.beginPlainSend(engine, data)) {
+                return reused.sent(Ucp.tagSend(handle, data.address, data.bytes, tag, engine.params.none), data, this);
+            }
             long params = reused.begin(engine, OperationKind.SEND, data, 0);
             return reused.posted(Ucp.tagSend(handle, reused.data.address, reused.data.count, tag, params), this);
         } finally {
@@ -168,12 +171,16 @@ public final class Endpoint implements AutoCloseable {
         engine.gate.enter();
         try {
             require(UcxFeature.ACTIVE_MESSAGE);
+            int flags = type.flags(data);
+            if (flags == 0 && header.bytes == 0 && reused.beginPlainSend(engine, data)) {
+                return reused.sent(
+                        Ucp.amSend(handle, type.id(), 0, 0, data.address, data.bytes, engine.params.none), data, this);
+            }
             if (header.bytes > engine.inbox.maxHeaderBytes || header.kind != MemoryKind.HOST) {
                 throw new IllegalArgumentException("an active message's header is host memory of at most "
                         + engine.inbox.maxHeaderBytes + " bytes on this worker, not " + header
                         + "; move the rest to its data");
             }
-            int flags = type.flags(data);
             long params = reused.begin(engine, OperationKind.SEND, data, flags == 0 ? 0 : engine.params.flags(flags));
             long headerAddress = header.bytes == 0 ? 0 : reused.takeHeader(header).address;
             return reused.posted(

@@ -39,6 +39,7 @@ final class Engine {
     final Arena arena = Arena.ofShared();
 
     final RequestParams params = new RequestParams(arena);
+    final RecentHold recentHold = new RecentHold();
     final Sleeper sleeper;
     final Inbox inbox;
     final Connections connections;
@@ -95,7 +96,10 @@ final class Engine {
     /** The worker must be open. */
     int progress() {
         int work = Ucp.progress(handle);
-        return attention || (++ticks & SPINS_PER_LOOK) == 0 ? work + attend() : work;
+        if (inbox.size() > 0 && !delivering) {
+            work += deliverMessages();
+        }
+        return (++ticks & SPINS_PER_LOOK) == 0 || attention ? work + attend() : work;
     }
 
     // The operations in flight.
@@ -104,9 +108,13 @@ final class Engine {
         return sequence++;
     }
 
+    boolean isCrowded() {
+        return polled.size() >= MOST_POLLED || watched.size() >= MOST_WATCHED;
+    }
+
     /** Decides how an operation that is starting will be seen to end, and returns the request fields for that. */
     int admit(Operation operation) {
-        operation.announced = polled.size() >= MOST_POLLED || watched.size() >= MOST_WATCHED;
+        operation.announced = isCrowded();
         return operation.announced ? params.callback(announcer()) : 0;
     }
 
@@ -142,6 +150,7 @@ final class Engine {
 
     /** Polls the operations that nobody is waiting for, and returns how many ended. */
     int sweep() {
+        recentHold.release();
         return polled.pollAll() + collectAnnounced();
     }
 
@@ -187,7 +196,7 @@ final class Engine {
     }
 
     boolean hasDeliveries() {
-        return !due.isEmpty() || !events.isEmpty() || inbox.size() > 0;
+        return upcallFailure != null || !due.isEmpty() || !events.isEmpty() || inbox.size() > 0;
     }
 
     private long announcer() {
@@ -239,20 +248,34 @@ final class Engine {
     }
 
     private int attend() {
+        if (destroyed) {
+            return 0; // By a message's handler.
+        }
         int work = 0;
-        if (!attention || (++ticks & SPINS_PER_LOOK) == 0) {
-            work += polled.pollAll();
-            connections.adoptOrphans();
+        try {
+            if ((ticks & SPINS_PER_LOOK) == 0) {
+                work += sweep();
+                connections.adoptOrphans();
+            }
+            if (connections.isUnsettled()) {
+                work += connections.settle();
+            }
+            if (announcementCount > 0 || !watched.isEmpty()) {
+                work += collectAnnounced() + pollWatched();
+            }
+            return delivering ? work : work + deliver();
+        } finally {
+            attention = !watched.isEmpty() || announcementCount > 0 || connections.isUnsettled() || hasDeliveries();
         }
-        if (connections.isUnsettled()) {
-            work += connections.settle();
+    }
+
+    private int deliverMessages() {
+        delivering = true;
+        try {
+            return inbox.deliver();
+        } finally {
+            delivering = false;
         }
-        work += collectAnnounced() + pollWatched();
-        if (!delivering) {
-            work += deliver();
-        }
-        attention = !watched.isEmpty() || announcementCount > 0 || connections.isUnsettled() || hasDeliveries();
-        return work;
     }
 
     /** Runs what is due now. What that makes due waits for the next progress, so that UCX is not starved. */
@@ -262,15 +285,14 @@ final class Engine {
             upcallFailure = null;
             throw Native.unchecked(failed);
         }
-        int operations = due.size();
-        int others = events.size();
         delivering = true;
         try {
-            int work = inbox.deliver();
-            for (; operations > 0 && !due.isEmpty(); operations--, work++) {
+            int work = 0;
+            int waitingEvents = events.size();
+            for (int left = due.size(); left > 0 && !due.isEmpty(); left--, work++) {
                 due.remove().deliver();
             }
-            for (; others > 0 && !events.isEmpty(); others--, work++) {
+            for (int left = waitingEvents; left > 0 && !events.isEmpty(); left--, work++) {
                 events.remove().run();
             }
             return work;

@@ -15,8 +15,13 @@ final class Gate {
         this.owner = mode == ThreadMode.SINGLE ? Thread.currentThread() : null;
     }
 
+    /** Whether the caller has the worker to itself without entering. */
+    boolean isOwner() {
+        return Thread.currentThread() == owner;
+    }
+
     void enter() {
-        if (Thread.currentThread() != owner) {
+        if (!isOwner()) {
             lock();
         }
     }

@@ -5,18 +5,16 @@ import io.gatun.ucx.raw.ucp_am_recv_callback_t;
 import io.gatun.ucx.raw.ucp_am_recv_param;
 import io.gatun.ucx.raw.ucp_h;
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps a worker's active messages from UCX's callback until their handlers can run. Guarded by its gate. */
 final class Inbox {
-    private static final int MOST_SPARES = 256;
+    private static final int MOST_KEPT = 256;
+    private static final long DESCRIPTOR = ucp_h.UCP_AM_RECV_ATTR_FLAG_DATA() | ucp_h.UCP_AM_RECV_ATTR_FLAG_RNDV();
     private static final long ATTRIBUTES = ucp_am_recv_param.recv_attr$offset();
     private static final long SENDER = ucp_am_recv_param.reply_ep$offset();
 
@@ -24,19 +22,27 @@ final class Inbox {
     final Set<ActiveMessage> retained = new HashSet<>();
 
     private final Engine engine;
-    private final List<@Nullable Consumer<? super ActiveMessage>> handlers =
-            new ArrayList<>(Collections.nCopies(AmType.MAX_ID + 1, null));
-    private final ArrayDeque<ActiveMessage> arrived = new ArrayDeque<>();
-    private final ArrayDeque<ActiveMessage> spares = new ArrayDeque<>();
-    private @Nullable ActiveMessage current;
+    private final @Nullable Consumer<? super ActiveMessage>[] handlers = noHandlers();
+    /** Reused in place. A message stays at the head while its handler runs. */
+    private ActiveMessage[] ring;
+
+    private int head;
+    private int count;
+    private boolean closed;
 
     Inbox(Engine engine) {
         this.engine = engine;
+        this.ring = new ActiveMessage[] {new ActiveMessage(engine)};
         boolean enabled = (engine.context.featureBits & UcxFeature.ACTIVE_MESSAGE.bit()) != 0;
         this.maxHeaderBytes = enabled ? Queries.maxAmHeaderBytes(engine.handle) : 0;
         if (enabled) {
             registerEveryId();
         }
+    }
+
+    @SuppressWarnings("unchecked") // The array never leaves this class.
+    private static @Nullable Consumer<? super ActiveMessage>[] noHandlers() {
+        return (Consumer<? super ActiveMessage>[]) new Consumer<?>[AmType.MAX_ID + 1];
     }
 
     /** Older UCX indexes its table of handlers unchecked, so a message with an id that has none would crash it. */
@@ -48,7 +54,10 @@ final class Inbox {
                         | ucp_h.UCP_AM_HANDLER_PARAM_FIELD_FLAGS()
                         | ucp_h.UCP_AM_HANDLER_PARAM_FIELD_CB()
                         | ucp_h.UCP_AM_HANDLER_PARAM_FIELD_ARG());
-        ucp_am_handler_param_t.flags(params, ucp_h.UCP_AM_FLAG_WHOLE_MSG() | ucp_h.UCP_AM_FLAG_PERSISTENT_DATA());
+        // Only UCX can copy to a GPU, and only from a descriptor. Otherwise Java's own copy of a short message is
+        // faster.
+        int alwaysDescriptors = engine.context.takesDeviceMemory() ? ucp_h.UCP_AM_FLAG_PERSISTENT_DATA() : 0;
+        ucp_am_handler_param_t.flags(params, ucp_h.UCP_AM_FLAG_WHOLE_MSG() | alwaysDescriptors);
         ucp_am_handler_param_t.cb(
                 params, Native.upcall(this, "arrive", ucp_am_recv_callback_t.descriptor(), engine.arena));
         MemorySegment worker = Native.pointer(engine.handle);
@@ -60,37 +69,37 @@ final class Inbox {
     }
 
     void setHandler(int id, @Nullable Consumer<? super ActiveMessage> handler) {
-        handlers.set(id, handler);
+        handlers[id] = handler;
     }
 
+    /** The number of messages that are waiting for their handlers. */
     int size() {
-        return arrived.size();
+        return count;
     }
 
-    /** Called by UCX. The header is valid only here; the descriptor is kept by answering "in progress". */
+    /** Called by UCX. Only a descriptor outlives the call, and only if the answer is "in progress". */
     byte arrive(long id, long header, long headerBytes, long data, long length, long params) {
         try {
-            if (!engine.isOpen()) {
+            if (closed) {
                 return (byte) Statuses.OK;
             }
-            ActiveMessage message = spares.pollLast();
-            if (message == null) {
-                message = new ActiveMessage(engine);
+            if (count == ring.length) {
+                resize(2 * count);
             }
+            ActiveMessage message = ring[(head + count) & (ring.length - 1)];
             long attributes = Native.getLong(params + ATTRIBUTES);
+            boolean isDescriptor = (attributes & DESCRIPTOR) != 0;
             message.id = (int) id;
-            message.setHeader(header, (int) headerBytes);
-            message.descriptor = data;
-            message.length = length;
             message.rendezvous = (attributes & ucp_h.UCP_AM_RECV_ATTR_FLAG_RNDV()) != 0;
             message.namesSender = (attributes & ucp_h.UCP_AM_RECV_ATTR_FIELD_REPLY_EP()) != 0;
             if (message.namesSender) {
                 // An endpoint that UCX made for itself can be destroyed by any progress, so users never get one.
                 message.sender = engine.connections.find(Native.getLong(params + SENDER));
             }
-            engine.needAttention();
-            arrived.add(message);
-            return (byte) Statuses.IN_PROGRESS;
+            message.fill(header, (int) headerBytes, data, length, isDescriptor);
+            count++;
+            engine.sleeper.rouse();
+            return (byte) (isDescriptor ? Statuses.IN_PROGRESS : Statuses.OK);
         } catch (Throwable e) {
             engine.upcallFailed(e);
             return (byte) Statuses.OK;
@@ -99,31 +108,59 @@ final class Inbox {
 
     /** Runs the handlers of the messages that are here now, and returns how many. */
     int deliver() {
-        int delivered = 0;
-        for (int waiting = arrived.size(); delivered < waiting && !arrived.isEmpty(); delivered++) {
-            handle(arrived.remove());
+        int waiting = count;
+        for (int i = 0; i < waiting && !closed; i++) {
+            handleFirst();
         }
-        return delivered;
+        return waiting;
     }
 
-    private void handle(ActiveMessage message) {
-        Consumer<? super ActiveMessage> handler = handlers.get(message.id);
+    private void handleFirst() {
+        ActiveMessage message = ring[head];
+        Consumer<? super ActiveMessage> handler = handlers[message.id];
         message.valid = true;
-        current = message;
         try {
             if (handler == null) {
                 throw unhandled(message);
             }
             handler.accept(message);
         } finally {
-            current = null;
-            if (!message.retained) {
-                message.drop();
-                if (spares.size() < MOST_SPARES) {
-                    spares.addLast(message);
-                }
+            if (!closed) {
+                removeFirst(message);
             }
         }
+    }
+
+    private void removeFirst(ActiveMessage message) {
+        if (message.retained) {
+            ring[head] = new ActiveMessage(engine);
+        }
+        head = (head + 1) & (ring.length - 1);
+        count--;
+        if (!message.retained) {
+            message.drop();
+        }
+        if (count == 0) {
+            head = 0; // The same few objects then serve, and stay in the cache.
+            if (ring.length > MOST_KEPT) {
+                resize(MOST_KEPT);
+            }
+        }
+    }
+
+    /** The size is a power of two. */
+    private void resize(int size) {
+        ActiveMessage[] old = ring;
+        ActiveMessage[] resized = new ActiveMessage[size];
+        for (int i = 0; i < Math.max(size, old.length); i++) {
+            if (i >= size) {
+                old[(head + i) & (old.length - 1)].discard();
+            } else {
+                resized[i] = i < old.length ? old[(head + i) & (old.length - 1)] : new ActiveMessage(engine);
+            }
+        }
+        ring = resized;
+        head = 0;
     }
 
     private static IllegalStateException unhandled(ActiveMessage message) {
@@ -132,12 +169,10 @@ final class Inbox {
     }
 
     void close() {
-        if (current != null) {
-            current.drop();
-        }
-        retained.forEach(ActiveMessage::drop);
+        closed = true;
+        count = 0;
+        retained.forEach(ActiveMessage::discard);
         retained.clear();
-        arrived.forEach(ActiveMessage::drop);
-        arrived.clear();
+        Arrays.stream(ring).forEach(ActiveMessage::discard);
     }
 }

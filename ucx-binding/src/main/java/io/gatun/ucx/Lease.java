@@ -27,10 +27,15 @@ final class Lease {
             return takeSpecial(buffer, kind, engine);
         }
         buffer.lifetime.hold();
+        takeHeld(buffer);
+        return 0;
+    }
+
+    /** Takes over the caller's hold on a plain buffer. */
+    void takeHeld(UcxBuffer buffer) {
         this.buffer = buffer;
         address = buffer.address;
         count = buffer.bytes;
-        return 0;
     }
 
     /** Takes scratch memory alone. */

@@ -42,6 +42,17 @@ final class Native {
         ALL.set(JAVA_INT_UNALIGNED, address, value);
     }
 
+    static void copy(long source, long target, long bytes) {
+        if (bytes >= Long.BYTES && bytes <= 2 * Long.BYTES) {
+            // Two words, which may overlap, with none of the general copy's branches.
+            long last = getLong(source + bytes - Long.BYTES);
+            setLong(target, getLong(source));
+            setLong(target + bytes - Long.BYTES, last);
+        } else {
+            MemorySegment.copy(ALL, source, ALL, target, bytes);
+        }
+    }
+
     static MemorySegment pointer(long address) {
         return MemorySegment.ofAddress(address);
     }

@@ -44,6 +44,11 @@ public final class Operation {
     /** The width of the value that an atomic fetches; otherwise 0. */
     int fetchBytes;
 
+    /** Whether the user may see it end before its request and its memory are given back. */
+    boolean endsEarly;
+    /** Whether it came from {@link Worker#newOperation}, and so is likely to be started again. */
+    boolean reusable;
+
     private @Nullable Lease header;
     private boolean pending;
     private boolean started;
@@ -76,7 +81,9 @@ public final class Operation {
      * @throws UcxException if it failed, or if the thread is interrupted
      */
     public Operation await() {
-        awaitEnd(Long.MAX_VALUE);
+        if ((pending && !spin()) || isExpected()) {
+            awaitEnd(Long.MAX_VALUE);
+        }
         requireSuccess();
         return this;
     }
@@ -211,8 +218,33 @@ public final class Operation {
             this.kind = kind;
         }
         started = true;
+        endsEarly = false;
         failure = null;
         sequence = engine.nextSequence();
+    }
+
+    /**
+     * The short form of {@link #begin}, for the usual send: it only holds the memory, and leaves the bookkeeping to
+     * {@link #sent}, which runs while the message travels. If it returns false, it has done nothing.
+     */
+    boolean beginPlainSend(Engine on, UcxBuffer buffer) {
+        if (!buffer.plain || !isIdle(on) || on.isCrowded()) {
+            return false;
+        }
+        on.recentHold.cover(buffer);
+        return true;
+    }
+
+    Operation sent(long result, UcxBuffer buffer, Endpoint on) {
+        restart(OperationKind.SEND);
+        length = buffer.bytes;
+        if (result == 0) {
+            return this;
+        }
+        engine.recentHold.handOver();
+        announced = false;
+        data.takeHeld(buffer);
+        return posted(result, on);
     }
 
     /** Takes an active message's header after {@link #begin}, which it undoes if it throws. */
@@ -262,8 +294,12 @@ public final class Operation {
         return this;
     }
 
+    private boolean isIdle(Engine on) {
+        return on == engine && request == 0 && !pending && !isExpected();
+    }
+
     void requireIdle(Engine on) {
-        if (on != engine || pending || isExpected()) {
+        if (!isIdle(on)) {
             requireIdleSlowly(on);
         }
     }
@@ -306,6 +342,12 @@ public final class Operation {
         if (status == Statuses.IN_PROGRESS) {
             return false;
         }
+        collect(status);
+        return true;
+    }
+
+    /** Apart from {@link #poll}, where it would look rare to the compiler, which would then inline none of it. */
+    private void collect(int status) {
         if (kind == OperationKind.TAG_RECV) {
             value = engine.params.tag();
             length = engine.params.length();
@@ -314,7 +356,6 @@ public final class Operation {
         }
         engine.forget(this);
         end(status);
-        return true;
     }
 
     /** Ends it once UCX has no more use for its memory. */
@@ -338,9 +379,11 @@ public final class Operation {
         if (outcome != null) {
             failure = outcome;
         }
-        pending = false;
-        if (isExpected()) {
-            engine.due(this);
+        if (pending) {
+            pending = false;
+            if (isExpected()) {
+                engine.due(this);
+            }
         }
     }
 
@@ -369,9 +412,9 @@ public final class Operation {
         settle(explain(Statuses.CANCELED, on));
     }
 
-    /** False for the heir of an abandoned operation. */
-    boolean isStarted() {
-        return started;
+    /** Whether a user may still be waiting for it, as none is for an heir. */
+    boolean isAwaited() {
+        return started && pending;
     }
 
     boolean isExpected() {
@@ -434,6 +477,39 @@ public final class Operation {
     }
 
     // Waiting.
+
+    /** The tight loop that ends most waits on a single-threaded worker. Returns whether it ended. */
+    private boolean spin() {
+        if (!engine.gate.isOwner()) {
+            return false;
+        }
+        Engine engine = this.engine;
+        int spins = Engine.SPINS_PER_LOOK;
+        while (pending) {
+            if (endsEarly ? pollEarly() : poll()) {
+                break;
+            }
+            do {
+                if (--spins == 0) {
+                    return false;
+                }
+            } while (engine.progress() == 0 && pending);
+        }
+        return true;
+    }
+
+    /** As {@link #poll}, but leaves the tidying up to the next start or sweep, so that the caller's reply goes first. */
+    private boolean pollEarly() {
+        RequestParams params = engine.params;
+        int status = Ucp.tagTest(request, params.info);
+        if (status != Statuses.OK || isExpected()) {
+            return status != Statuses.IN_PROGRESS && poll();
+        }
+        value = params.tag();
+        length = params.length();
+        pending = false;
+        return true;
+    }
 
     /** Returns whether it ended in time. */
     boolean awaitEnd(long nanos) {

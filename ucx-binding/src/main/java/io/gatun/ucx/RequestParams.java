@@ -26,11 +26,14 @@ final class RequestParams {
     private static final long INFO_LENGTH = ucp_tag_recv_info.length$offset();
 
     final long address;
+    /** Parameters that select nothing. */
+    final long none;
     /** A {@code ucp_tag_recv_info_t}. */
     final long info;
 
     RequestParams(Arena arena) {
         address = ucp_request_param_t.allocate(arena).address();
+        none = ucp_request_param_t.allocate(arena).address();
         info = ucp_tag_recv_info.allocate(arena).address();
     }
 

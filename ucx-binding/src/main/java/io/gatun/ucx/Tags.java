@@ -4,6 +4,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Tagged receives, which belong to the worker, whichever object starts them. The caller holds the gate. */
 final class Tags {
+    private static final long SMALL_BYTES = 64 * 1024;
+
     private Tags() {}
 
     static Operation receive(
@@ -11,6 +13,8 @@ final class Tags {
         engine.require(UcxFeature.TAG);
         // Older UCX gives no tag or length for a receive that ends at once, unless it has to return a request.
         long params = operation.begin(engine, OperationKind.TAG_RECV, into, RequestParams.ALWAYS_REQUEST);
+        // A staged buffer is filled, and a large one should be free to go, as soon as the receive ends.
+        operation.endsEarly = operation.reusable && into.plain && into.bytes <= SMALL_BYTES;
         return operation.posted(
                 Ucp.tagRecv(engine.handle, operation.data.address, operation.data.count, tag, mask, params), tiedTo);
     }

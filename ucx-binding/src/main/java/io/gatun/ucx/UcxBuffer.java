@@ -27,6 +27,7 @@ public final class UcxBuffer {
     /** Empty for a list. For device memory it has the bounds, and is never read. */
     final MemorySegment segment;
 
+    final MemorySegment.Scope scope;
     final long address;
     final long bytes;
     final Lifetime lifetime;
@@ -41,6 +42,7 @@ public final class UcxBuffer {
 
     UcxBuffer(MemorySegment segment, Lifetime lifetime, MemoryKind kind, @Nullable MemoryRegion region) {
         this.segment = segment;
+        this.scope = segment.scope();
         this.address = segment.address();
         this.bytes = segment.byteSize();
         this.lifetime = lifetime;
@@ -53,6 +55,7 @@ public final class UcxBuffer {
 
     private UcxBuffer(List<UcxBuffer> parts) {
         this.segment = MemorySegment.NULL;
+        this.scope = segment.scope();
         this.address = 0;
         this.bytes = parts.stream().mapToLong(UcxBuffer::byteSize).reduce(0, Math::addExact);
         this.lifetime = Lifetime.BORROWED;
@@ -179,6 +182,10 @@ public final class UcxBuffer {
         return segment.isMapped() && segment.isReadOnly();
     }
 
+    void requireAlive() {
+        requireAlive(segment);
+    }
+
     void requireWritable() {
         if (readOnly) {
             throw new IllegalArgumentException("cannot receive into a read-only buffer");
@@ -216,7 +223,7 @@ public final class UcxBuffer {
                 next += parts.get(i).bytes;
             }
         } else if (segment.isNative()) {
-            MemorySegment.copy(Native.ALL, address, Native.ALL, target, bytes);
+            Native.copy(address, target, bytes);
         } else {
             MemorySegment.copy(segment, 0, Native.ALL, target, bytes);
         }
@@ -232,7 +239,7 @@ public final class UcxBuffer {
                 done += step;
             }
         } else if (segment.isNative()) {
-            MemorySegment.copy(Native.ALL, source, Native.ALL, address, length);
+            Native.copy(source, address, length);
         } else {
             MemorySegment.copy(Native.ALL, source, segment, 0, length);
         }

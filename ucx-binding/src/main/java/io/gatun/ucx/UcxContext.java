@@ -166,7 +166,8 @@ public final class UcxContext implements AutoCloseable {
 
     /**
      * Returns a new arena, whose memory operations use with no copy. Any thread may use it. Closing it ends Java's
-     * access at once, and frees the memory when the operations on it have ended. It does not close with the context.
+     * access at once, and frees the memory when the operations on it have ended and their worker has gone on polling,
+     * slept or closed. It does not close with the context.
      */
     public Arena arena() {
         return new KeptArena();
@@ -277,6 +278,10 @@ public final class UcxContext implements AutoCloseable {
 
     void forget(MemoryRegion region) {
         regions.remove(region);
+    }
+
+    boolean takesDeviceMemory() {
+        return memoryKinds.size() > 1;
     }
 
     /** Returns UCX's number for a kind of memory, or throws if the context cannot take it. */

@@ -99,7 +99,9 @@ public final class Worker implements AutoCloseable {
 
     /** {@return an operation that has not started, to pass to one call after another} */
     public Operation newOperation() {
-        return new Operation(engine);
+        Operation operation = new Operation(engine);
+        operation.reusable = true;
+        return operation;
     }
 
     // Connecting.

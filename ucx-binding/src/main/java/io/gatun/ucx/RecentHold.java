@@ -1,0 +1,36 @@
+package io.gatun.ucx;
+
+import io.gatun.loader.internal.memory.Lifetime;
+
+/**
+ * A worker's hold on the memory that it last copied from or to, kept for the next call. A hold and a release are two
+ * atomic instructions, which is a tenth of a small message's latency. The engine lets go whenever it sweeps.
+ */
+final class RecentHold {
+    private Lifetime held = Lifetime.BORROWED;
+
+    /** Keeps a plain buffer's memory until the next call of any method here. */
+    void cover(UcxBuffer buffer) {
+        if (buffer.lifetime != held || !buffer.scope.isAlive()) {
+            change(buffer);
+        }
+    }
+
+    /** The caller now owns the hold. */
+    void handOver() {
+        held = Lifetime.BORROWED;
+    }
+
+    void release() {
+        Lifetime old = held;
+        held = Lifetime.BORROWED;
+        old.release();
+    }
+
+    private void change(UcxBuffer buffer) {
+        release();
+        buffer.requireAlive();
+        buffer.lifetime.hold();
+        held = buffer.lifetime;
+    }
+}
