@@ -196,6 +196,19 @@ public final class Buf {
         return ofRows(rows);
     }
 
+    /**
+     * Returns a view of an array of records as C structs: see {@link RecordType}. It is always staged. Receiving puts
+     * new records in the array, so a receive buffer may start with nulls.
+     */
+    public static Buf of(Record[] records) {
+        return RecordStore.view(records);
+    }
+
+    /** Returns a view of part of an array of records. */
+    public static Buf of(Record[] records, int offset, int length) {
+        return of(records).slice(offset, length);
+    }
+
     private static Buf ofRows(Object array) {
         RowStore rows = new RowStore(array);
         return of(rows, rows.type(), rows.count());
@@ -215,6 +228,7 @@ public final class Buf {
             case long[] a -> of(a);
             case float[] a -> of(a);
             case double[] a -> of(a);
+            case Record[] a -> of(a);
             default -> ofRows(array);
         };
     }

@@ -34,6 +34,7 @@ public final class Comm
                 Reductions,
                 NeighborCollectives,
                 Packing,
+                ObjectMessages,
                 AutoCloseable {
     /** What a rank gets that is no member of a new communicator. Closing it is harmless, and any other use throws. */
     public static final Comm NULL = new Comm(0, Mpi.UNDEFINED, 0, 0, false, false);

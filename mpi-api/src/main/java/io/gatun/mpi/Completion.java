@@ -33,11 +33,27 @@ final class Completion {
             try {
                 if (request.active) {
                     Abi.setHandle(call.request, 0, request.handle);
-                    settle(call, request, MPI_Wait(call.request, call.status));
+                    settle(
+                            call,
+                            request,
+                            Parking.applies() ? Parking.await(call, MPI_SUCCESS) : MPI_Wait(call.request, call.status));
                 }
             } finally {
                 request.unclaim();
             }
+        }
+    }
+
+    /** As {@link #await}, on the virtual thread of a future, which has claimed the request and may cancel the wait. */
+    static void awaitClaimed(Request request, Poller.Wait wait) {
+        if (request.companion != null) {
+            request.companion.awaitNoStatus();
+        }
+        try (Call call = Call.enter("await", Form.BLOCKING)) {
+            Abi.setHandle(call.request, 0, request.handle);
+            int code = Parking.await(call, call.request, call.status, wait);
+            request.cancelAsked |= wait.cancelSent();
+            settle(call, request, code);
         }
     }
 
@@ -95,7 +111,9 @@ final class Completion {
                     requests,
                     handles,
                     statuses,
-                    MPI_Waitall(requests.length, handles, statuses),
+                    Parking.applies()
+                            ? Parking.until(call.out, () -> MPI_Testall(requests.length, handles, call.out, statuses))
+                            : MPI_Waitall(requests.length, handles, statuses),
                     null,
                     requests.length);
         }
@@ -124,9 +142,13 @@ final class Completion {
             MemorySegment handles = claimAll(call, requests);
             try {
                 call.out.set(JAVA_INT, 0, -1);
-                int code = wait
-                        ? MPI_Waitany(requests.length, handles, call.out, call.status)
-                        : MPI_Testany(requests.length, handles, call.out, call.out2, call.status);
+                int code = !wait
+                        ? MPI_Testany(requests.length, handles, call.out, call.out2, call.status)
+                        : Parking.applies()
+                                ? Parking.until(
+                                        call.out2,
+                                        () -> MPI_Testany(requests.length, handles, call.out, call.out2, call.status))
+                                : MPI_Waitany(requests.length, handles, call.out, call.status);
                 int index = call.out.get(JAVA_INT, 0);
                 if (index < 0) {
                     call.check(code);
@@ -150,9 +172,12 @@ final class Completion {
             MemorySegment handles = claimAll(call, requests);
             MemorySegment statuses = statuses(call, requests);
             call.out.set(JAVA_INT, 0, 0);
-            int code = wait
-                    ? MPI_Waitsome(requests.length, handles, call.out, indices, statuses)
-                    : MPI_Testsome(requests.length, handles, call.out, indices, statuses);
+            int code = !wait
+                    ? MPI_Testsome(requests.length, handles, call.out, indices, statuses)
+                    : Parking.applies()
+                            ? Parking.until(
+                                    call.out, () -> MPI_Testsome(requests.length, handles, call.out, indices, statuses))
+                            : MPI_Waitsome(requests.length, handles, call.out, indices, statuses);
             int count = Math.max(0, call.out.get(JAVA_INT, 0));
             int[] found = count == 0
                     ? NONE
@@ -183,6 +208,9 @@ final class Completion {
                 if (requests[i].active && requests[i].test()) {
                     found[count++] = i;
                 }
+            }
+            if (wait && anyActive && count == 0 && Parking.applies()) {
+                Poller.until(() -> true);
             }
         } while (wait && anyActive && count == 0);
         return Arrays.copyOf(found, count);

@@ -73,7 +73,8 @@ public final class Datatype extends SharedHandle implements TypeConstructors, Au
     /** Zero, which is no datatype in any ABI, until a predefined type's first use and after a derived type's close. */
     long usable;
 
-    private final String label;
+    private String label;
+    private boolean ownedByGatun;
     private final long size;
     private final long lowerBound;
     private final long extent;
@@ -168,12 +169,17 @@ public final class Datatype extends SharedHandle implements TypeConstructors, Au
 
     /** Returns the element type of an array class that a call is asked to allocate. */
     static Datatype ofArrayClass(String function, Class<?> arrayType) {
+        if (arrayType.isArray() && arrayType.componentType().isRecord()) {
+            return RecordType.of(arrayType.componentType().asSubclass(Record.class))
+                    .datatype();
+        }
         return Optional.<Class<?>>ofNullable(arrayType.componentType())
                 .flatMap(Datatype::ofPrimitive)
                 .orElseThrow(() -> new MpiException(
                         function,
                         ErrorClass.TYPE,
-                        "allocates a primitive array, such as double[].class, not " + arrayType.getSimpleName()));
+                        "allocates an array of primitives or records, such as double[].class, not "
+                                + arrayType.getSimpleName()));
     }
 
     static @Nullable Datatype ofHandle(long handle) {
@@ -262,9 +268,16 @@ public final class Datatype extends SharedHandle implements TypeConstructors, Au
      */
     @Override
     public void close() {
-        if (!isPredefined()) {
+        if (!isPredefined() && !ownedByGatun) {
             closeAs("Datatype.close");
         }
+    }
+
+    /** Before it is published: names this type, and makes {@link #close} leave it alone. */
+    Datatype ownedByGatun(String name) {
+        label = name;
+        ownedByGatun = true;
+        return this;
     }
 
     @Override

@@ -5,7 +5,7 @@ import java.util.Arrays;
 /**
  * Every rank's block, end to end in rank order, in an array of their own.
  *
- * @param <A> a primitive array type
+ * @param <A> an array of primitives or records
  */
 public final class Gathered<A> {
     private final A data;

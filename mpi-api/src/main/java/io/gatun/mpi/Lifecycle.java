@@ -106,6 +106,9 @@ final class Lifecycle {
         if (mpi == null) {
             return;
         }
+        if (Gate.level() == ThreadLevel.MULTIPLE && Gate.isMainThread()) {
+            RequestFuture.drain();
+        }
         Gate.requireAlone("finish");
         try (Call call = Call.enter("finish", Form.BLOCKING)) {
             if (!joined) {
@@ -113,6 +116,7 @@ final class Lifecycle {
             }
             Orphans.drain();
             SendBuffer.detach();
+            RecordType.freeDatatypes();
             if (!joined) {
                 // Inside the call, since the callbacks of attributes on self may still use MPI.
                 var handlers = Signals.save();

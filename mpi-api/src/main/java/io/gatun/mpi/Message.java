@@ -3,6 +3,8 @@ package io.gatun.mpi;
 import static io.gatun.mpi.raw.mpi_h.MPI_Imrecv;
 import static io.gatun.mpi.raw.mpi_h.MPI_Mrecv;
 
+import java.lang.foreign.MemorySegment;
+
 /** A message that a matched probe has set aside. Receive it exactly once. */
 public final class Message {
     private final long handle;
@@ -23,7 +25,11 @@ public final class Message {
     public Status recv(Buf buf) {
         try (Call call = Call.enter("mRecv", Form.BLOCKING)) {
             Operand in = take(call, buf);
-            call.finish(MPI_Mrecv(in.address, in.count, in.type, call.byReference(handle), call.status));
+            MemorySegment message = call.byReference(handle);
+            call.finish(
+                    Parking.applies()
+                            ? Parking.await(call, MPI_Imrecv(in.address, in.count, in.type, message, call.request))
+                            : MPI_Mrecv(in.address, in.count, in.type, message, call.status));
             return new Status(status.source(), status.tag(), status.bytes(), buf.type, false);
         }
     }

@@ -44,15 +44,21 @@ final class Messaging {
         try (Call call = Call.enter(mode.operation, form)) {
             int peer = comm.destination(call, destination);
             int checkedTag = comm.sendTag(call, tag);
-            return call.finish(send(call, mode, call.reads(buf), peer, checkedTag, comm.handle(call)));
+            long handle = comm.handle(call);
+            if (form == Form.BLOCKING && Parking.applies()) {
+                Operand data = Operands.bindUnseen(call, buf, Operand.Access.READ);
+                int started = send(call, Form.NONBLOCKING, mode, data, peer, checkedTag, handle);
+                return call.finish(Parking.await(call, started));
+            }
+            return call.finish(send(call, form, mode, call.reads(buf), peer, checkedTag, handle));
         }
     }
 
-    private static int send(Call call, Mode mode, Operand data, int peer, int tag, long comm) {
+    private static int send(Call call, Form form, Mode mode, Operand data, int peer, int tag, long comm) {
         MemorySegment at = data.address;
         long count = data.count;
         long type = data.type;
-        return switch (call.form()) {
+        return switch (form) {
             case BLOCKING ->
                 switch (mode) {
                     case STANDARD -> MPI_Send(at, count, type, peer, tag, comm);
@@ -82,7 +88,11 @@ final class Messaging {
             int peer = comm.source(call, source);
             int checkedTag = comm.receiveTag(call, tag);
             Operand in = receives(call, buf, source);
-            call.finish(MPI_Recv(in.address, in.count, in.type, peer, checkedTag, comm.handle(call), call.status));
+            long handle = comm.handle(call);
+            call.finish(
+                    Parking.applies()
+                            ? Parking.recv(call, in, peer, checkedTag, handle)
+                            : MPI_Recv(in.address, in.count, in.type, peer, checkedTag, handle, call.status));
             return status(call, buf, withStatus);
         }
     }
@@ -100,7 +110,9 @@ final class Messaging {
     }
 
     static Operand receives(Call call, Buf buf, int source) {
-        Operand in = call.receives(buf);
+        Operand in = call.form() == Form.BLOCKING && Parking.applies()
+                ? Operands.bindUnseen(call, buf, Operand.Access.RECEIVE)
+                : call.receives(buf);
         return source == Mpi.PROC_NULL ? in.storingOnly(0) : in;
     }
 
@@ -127,6 +139,12 @@ final class Messaging {
             int outTag = comm.sendTag(call, sendTag);
             int inTag = comm.receiveTag(call, receiveTag);
             Overlap.refuse(call, send, receive);
+            if (Parking.applies()) {
+                Operand out = Operands.bindUnseen(call, send, Operand.Access.READ);
+                Operand in = receives(call, receive, source);
+                call.finish(Parking.sendRecv(call, out, to, outTag, in, from, inTag, comm.handle(call)));
+                return status(call, receive, withStatus);
+            }
             Operand out = call.reads(send);
             Operand in = receives(call, receive, source);
             call.finish(MPI_Sendrecv(
@@ -152,6 +170,12 @@ final class Messaging {
             int to = comm.destination(call, destination);
             int outTag = comm.sendTag(call, sendTag);
             int inTag = comm.receiveTag(call, receiveTag);
+            if (Parking.applies() && buf.device == null) {
+                Operand out = call.operand().copied().bind(call, buf, Operand.Access.READ, buf.count, 1);
+                Operand in = receives(call, buf, source);
+                call.finish(Parking.sendRecv(call, out, to, outTag, in, from, inTag, comm.handle(call)));
+                return call.readStatus(buf.type);
+            }
             Operand both = call.operand().bind(call, buf, Operand.Access.REPLACE, buf.count, 1);
             call.finish(MPI_Sendrecv_replace(
                     both.address, both.count, both.type, to, outTag, from, inTag, comm.handle(call), call.status));
@@ -182,8 +206,8 @@ final class Messaging {
                 int outTag = comm.sendTag(sending, sendTag);
                 Operand out = replace ? sending.operand().copied() : sending.operand();
                 out.bind(sending, send, Operand.Access.READ, send.count, 1);
-                receiving.accompany(
-                        sending.finish(send(sending, Mode.STANDARD, out, to, outTag, comm.handle(sending))));
+                receiving.accompany(sending.finish(
+                        send(sending, Form.NONBLOCKING, Mode.STANDARD, out, to, outTag, comm.handle(sending))));
             }
             int code = MPI_Irecv(in.address, in.count, in.type, from, inTag, comm.handle(receiving), receiving.request);
             return receiving.finish(code, receive.type).receivingFrom(source);

@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.gatun.mpi.raw.mpi_h;
 import java.lang.foreign.MemorySegment;
+import java.util.function.BinaryOperator;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntBinaryOperator;
 import java.util.function.LongBinaryOperator;
@@ -136,6 +137,11 @@ public final class Op implements AutoCloseable {
             }
         };
         return create(function, commutative, Datatype.INT);
+    }
+
+    /** Returns an operation on the records of one class. The left operand comes from the lower ranks. */
+    public static <R extends Record> Op ofRecords(Class<R> type, BinaryOperator<R> operator, boolean commutative) {
+        return RecordType.of(type).op(operator, commutative);
     }
 
     /** Returns whether MPI may apply this operation in any order. */

@@ -67,7 +67,7 @@ final class Operands {
     }
 
     /** The JDK keeps an arena open during a call only for a segment that is an argument, and these are not. */
-    private static Operand bindUnseen(Call call, Buf buf, Operand.Access access) {
+    static Operand bindUnseen(Call call, Buf buf, Operand.Access access) {
         Operand operand = call.operand();
         if (buf.isNative()) {
             if (!buf.memory.scope().isAlive() || !buf.memory.isAccessibleBy(Thread.currentThread())) {

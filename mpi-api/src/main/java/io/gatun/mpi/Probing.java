@@ -16,7 +16,10 @@ final class Probing {
         try (Call call = wait ? Call.enter("probe", Form.BLOCKING) : Call.enter("iProbe")) {
             int peer = comm.source(call, source);
             int checkedTag = comm.receiveTag(call, tag);
-            if (wait) {
+            if (wait && Parking.applies()) {
+                long handle = comm.handle(call);
+                call.check(Parking.until(call.out, () -> MPI_Iprobe(peer, checkedTag, handle, call.out, call.status)));
+            } else if (wait) {
                 call.check(MPI_Probe(peer, checkedTag, comm.handle(call), call.status));
             } else if (call.intResult(MPI_Iprobe(peer, checkedTag, comm.handle(call), call.out, call.status)) == 0) {
                 return Optional.empty();
@@ -30,7 +33,10 @@ final class Probing {
             int peer = comm.source(call, source);
             int checkedTag = comm.receiveTag(call, tag);
             long handle = comm.handle(call);
-            if (wait) {
+            if (wait && Parking.applies()) {
+                call.check(Parking.until(
+                        call.out, () -> MPI_Improbe(peer, checkedTag, handle, call.out, call.request, call.status)));
+            } else if (wait) {
                 call.check(MPI_Mprobe(peer, checkedTag, handle, call.request, call.status));
             } else if (call.intResult(MPI_Improbe(peer, checkedTag, handle, call.out, call.request, call.status))
                     == 0) {

@@ -1,10 +1,10 @@
 package io.gatun.mpi;
 
 /**
- * A message in an array of its own.
+ * A message in an array or an object of its own.
  *
- * @param <A> a primitive array type
- * @param data the elements, exactly as many as were sent
- * @param status where they came from
+ * @param <A> an array of primitives or records, or the type of a {@link Codec}'s values
+ * @param data the value, or exactly as many elements as were sent
+ * @param status where it came from
  */
 public record Received<A>(A data, Status status) {}

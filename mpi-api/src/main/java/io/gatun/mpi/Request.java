@@ -6,6 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.gatun.loader.internal.memory.Lifetime;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,9 +36,9 @@ public sealed class Request permits PersistentRequest {
     /** The type in which the status counts, or null if the operation receives no message. */
     final @Nullable Datatype received;
 
+    boolean cancelAsked;
     private boolean cancellable;
     private boolean fromNobody;
-    private boolean cancelAsked;
     private boolean claimed;
     private boolean enlisted;
 
@@ -88,6 +89,23 @@ public sealed class Request permits PersistentRequest {
         if (active) {
             Completion.await(this);
         }
+    }
+
+    /**
+     * Returns a future of the status, and leaves the request to it: any other use throws until the future is done. It
+     * needs {@link ThreadLevel#MULTIPLE}. Dependent stages run on a virtual thread, and may block.
+     *
+     * <p>Cancelling the future, or letting it time out, withdraws a receive that no message has matched; otherwise the
+     * receive completes normally. Nothing else can be cancelled. When MPI finishes it withdraws the receives that
+     * are left, and waits for the other futures.
+     */
+    public final CompletableFuture<Status> future() {
+        return RequestFuture.of(this);
+    }
+
+    /** Returns whether cancelling would end the whole operation without waiting for another rank. */
+    final boolean isCancellable() {
+        return cancellable && !fromNobody && companion == null;
     }
 
     /** Completes the operation if it can without waiting, and returns whether it has completed. */

@@ -84,13 +84,12 @@ class MpiTestOutcomeTest {
 
         @MpiTest
         void hSkips() {
-            System.setProperty(
-                    "pid.of.skip", Long.toString(ProcessHandle.current().pid()));
             assumeTrue(false, "not today");
         }
 
         @MpiTest
         void iPasses(Comm comm) {
+            System.setProperty("left.by.troubled", "yes");
             comm.barrier();
         }
 
@@ -114,7 +113,7 @@ class MpiTestOutcomeTest {
         @MpiTest
         void sharesTheLaunchOfAnotherClass() {
             onARank = true;
-            assertThat(System.getProperty("pid.of.skip")).isNotNull();
+            assertThat(System.getProperty("left.by.troubled")).isNotNull();
         }
 
         @AfterAll
