@@ -65,7 +65,7 @@ final class Exchanges {
         try (Call call = Call.enter("gather", form)) {
             int at = comm.root(call, root);
             Operand out = call.operand();
-            Operand in = call.operand();
+            Operand in = call.operand().loadingOwnBlock(comm);
             rooted(call, comm, root, send, out, READ, receive, in, send.isInPlace() ? UPDATE : WRITE);
             return call.finish(
                     switch (form) {
@@ -174,7 +174,7 @@ final class Exchanges {
     static Request allGather(Comm comm, Form form, Buf send, Buf receive) {
         try (Call call = Call.enter("allGather", form)) {
             Operand out = call.operand();
-            Operand in = call.operand();
+            Operand in = call.operand().loadingOwnBlock(comm);
             unrooted(call, comm, send, out, 1, receive, in);
             return call.finish(
                     switch (form) {

@@ -44,6 +44,8 @@ final class Operand {
 
     private boolean keepsLayout;
     private boolean mustCopy;
+    private int ownBlock = -1;
+    private long blockElements;
     private @Nullable Lifetime heldMemory;
     private @Nullable Datatype heldType;
 
@@ -64,6 +66,12 @@ final class Operand {
     /** Before binding: stages even native memory. */
     Operand copied() {
         mustCopy = true;
+        return this;
+    }
+
+    /** Before binding the result of a gather: in place, only this rank's block holds anything yet. */
+    Operand loadingOwnBlock(Comm comm) {
+        ownBlock = comm.peers == 0 ? -1 : comm.rank();
         return this;
     }
 
@@ -101,6 +109,7 @@ final class Operand {
 
     /** Binds the first {@code each * copies} elements of a buffer, which MPI takes as a count of {@code each}. */
     Operand bind(Call call, Buf buf, Access access, long each, int copies) {
+        blockElements = each;
         place(call, buf, access, each * copies, null);
         count = each;
         if (each > Integer.MAX_VALUE && !LargeCounts.NATIVE) {
@@ -182,8 +191,20 @@ final class Operand {
     }
 
     void load() {
-        if (staging != null && access.loads) {
+        if (staging == null || !access.loads) {
+            return;
+        }
+        if (ownBlock < 0 || buf.keepsValues) {
             copy(loadedElements * buf.type.size(), true);
+        } else if (blocks == null) {
+            copyElements(ownBlock * blockElements, blockElements, true);
+        } else {
+            long before = 0;
+            for (int i = 0; i < ownBlock; i++) {
+                before += blocks.count(i);
+            }
+            long bytes = blocks.count(ownBlock) * buf.type.size();
+            Packer.copy(buf, blocks.displacement(ownBlock), bytes, address, before * stride(buf), keepsLayout, true);
         }
     }
 
@@ -221,6 +242,7 @@ final class Operand {
         address = MemorySegment.NULL;
         keepsLayout = false;
         mustCopy = false;
+        ownBlock = -1;
         if (staging != null) {
             staging.release();
             staging = null;

@@ -43,7 +43,7 @@ final class VectorExchanges {
         try (Call call = Call.enter("gatherv", form)) {
             int at = comm.root(call, root);
             Operand out = call.operand();
-            Operand in = call.operand();
+            Operand in = call.operand().loadingOwnBlock(comm);
             boolean wide = bind(
                     call,
                     comm,
@@ -240,7 +240,7 @@ final class VectorExchanges {
     static Request allGatherv(Comm comm, Form form, Buf send, Blocks receive) {
         try (Call call = Call.enter("allGatherv", form)) {
             Operand out = call.operand();
-            Operand in = call.operand();
+            Operand in = call.operand().loadingOwnBlock(comm);
             boolean wide =
                     bind(call, comm, true, send, out, READ, true, receive, in, send.isInPlace() ? UPDATE : WRITE);
             if (CollectiveCheck.ON) {

@@ -3,6 +3,7 @@ package io.gatun.tests.layers;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.gatun.mpi.Blocks;
 import io.gatun.mpi.Buf;
 import io.gatun.mpi.Comm;
 import io.gatun.mpi.Datatype;
@@ -127,6 +128,15 @@ class RecordTest {
         all[comm.rank()] = mixed(comm.rank());
         comm.allGather(Buf.IN_PLACE, Buf.of(all));
         assertThat(all).isEqualTo(mixed(0, comm.size()));
+
+        // Rank r has r + 1 records, and the blocks lie in reverse order.
+        int total = comm.size() * (comm.size() + 1) / 2;
+        int[] counts = IntStream.rangeClosed(1, comm.size()).toArray();
+        int[] starts = IntStream.of(counts).map(n -> total - n * (n + 1) / 2).toArray();
+        Mixed[] uneven = new Mixed[total];
+        System.arraycopy(mixed(0, total), starts[comm.rank()], uneven, starts[comm.rank()], counts[comm.rank()]);
+        comm.allGatherv(Buf.IN_PLACE, Blocks.of(Buf.of(uneven), counts, starts));
+        assertThat(uneven).isEqualTo(mixed(0, total));
     }
 
     @MpiTest(ranks = {1, 3})
