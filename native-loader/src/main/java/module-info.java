@@ -2,6 +2,7 @@
 @SuppressWarnings("module") // The modules that it exports to are built after it.
 module io.gatun.loader {
     requires static org.jspecify;
+    requires java.management;
     requires org.slf4j;
 
     exports io.gatun.loader;

@@ -57,6 +57,8 @@ public final class Buf {
 
     // Caches. A race only repeats the work.
     private @Nullable Lifetime lifetime;
+    private @Nullable Object array;
+    private @Nullable MemorySegment pinnedView;
     /** A buffer known to interleave with this one without overlapping it. */
     @Nullable
     Buf interleaved;
@@ -289,7 +291,16 @@ public final class Buf {
      */
     public static Buf borrow(MemorySegment segment, Datatype type) {
         long count = elementsIn("Buf.borrow", segment, type);
-        return new Buf(segment, null, 0, null, segment.byteSize(), type, count, false, Lifetime.BORROWED);
+        return new Buf(
+                segment,
+                null,
+                0,
+                null,
+                segment.byteSize(),
+                type,
+                count,
+                false,
+                segment.isNative() ? Lifetime.BORROWED : null);
     }
 
     private static long elementsIn(String function, MemorySegment segment, Datatype type) {
@@ -420,7 +431,28 @@ public final class Buf {
         }
     }
 
-    /** Returns what keeps native memory alive past a call, or null if nothing can. */
+    /** Returns the array that {@link #memory} views, or null if there is none, or a read-only view hides it. */
+    @Nullable
+    Object array() {
+        Object known = array;
+        if (known == null) {
+            known = memory.heapBase().orElse(null);
+            array = known;
+        }
+        return known;
+    }
+
+    /** Returns this buffer's address while its {@link #array} is pinned at {@code base}. */
+    MemorySegment pinnedView(long base) {
+        MemorySegment view = pinnedView;
+        if (view == null || view.address() != base + memory.address()) {
+            view = MemorySegment.ofAddress(base + memory.address());
+            pinnedView = view;
+        }
+        return view;
+    }
+
+    /** Returns what keeps the memory alive past a call, or null if nothing can. */
     @Nullable
     Lifetime lifetime() {
         Lifetime known = lifetime;

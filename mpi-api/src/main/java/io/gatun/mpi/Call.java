@@ -83,6 +83,11 @@ final class Call implements AutoCloseable, SegmentAllocator {
         return form.nameOf(operation);
     }
 
+    /** Returns the name of the call's blocking form. */
+    String operation() {
+        return operation;
+    }
+
     Form form() {
         return form;
     }

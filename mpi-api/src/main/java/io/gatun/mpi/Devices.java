@@ -1,15 +1,73 @@
 package io.gatun.mpi;
 
-import io.gatun.loader.MemoryKind;
+import static io.gatun.mpi.raw.mpi_h.MPIX_Query_cuda_support;
+import static io.gatun.mpi.raw.mpi_h.MPIX_Query_hip_support;
+import static io.gatun.mpi.raw.mpi_h.MPIX_Query_rocm_support;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.gatun.loader.MemoryKind;
+import io.gatun.loader.internal.MpiLoader;
+import io.gatun.mpi.DeviceSupport.Answer;
+import io.gatun.mpi.raw.Abi;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Asks the library, once, whether it can take GPU memory. Given an address that it cannot take, it would crash. */
 final class Devices {
+    private static final Map<MemoryKind, DeviceSupport> ASKED = new ConcurrentHashMap<>();
+
     private Devices() {}
 
-    static boolean isSupported(Call call, MemoryKind kind) {
-        return kind == MemoryKind.HOST;
+    static boolean isSupported(MemoryKind kind) {
+        return kind == MemoryKind.HOST || support(kind).answer() == Answer.YES;
     }
 
     static void require(Call call, MemoryKind kind) {
-        throw call.refuse(ErrorClass.BUFFER, "cannot take " + kind + " memory");
+        Optional<String> refusal = support(kind).refusal(call.operation(), call.form());
+        if (refusal.isPresent()) {
+            throw call.refuse(ErrorClass.BUFFER, refusal.get());
+        }
+    }
+
+    private static DeviceSupport support(MemoryKind kind) {
+        return ASKED.computeIfAbsent(kind, _ -> {
+            boolean cuda = kind == MemoryKind.CUDA || kind == MemoryKind.CUDA_MANAGED;
+            return new DeviceSupport(
+                    Lifecycle.library().vendor(), Lifecycle.library().version(), cuda, cuda ? askCuda() : askRocm());
+        });
+    }
+
+    private static Answer askCuda() {
+        if (!Abi.has("MPIX_Query_cuda_support")) {
+            return Answer.CANNOT_TELL;
+        }
+        // Open MPI 4's query tells only how it was built, and 5's does not tell why not. These two variables do.
+        Optional<Boolean> built = flag("opal_built_with_cuda_support");
+        if (built.isPresent() && !built.get()) {
+            return Answer.NOT_BUILT;
+        }
+        if (!flag("opal_cuda_support").orElse(true)) {
+            return Answer.SWITCHED_OFF;
+        }
+        return MPIX_Query_cuda_support() == 1 ? Answer.YES : built.isPresent() ? Answer.NO_DEVICE : Answer.NO;
+    }
+
+    private static Answer askRocm() {
+        if (Abi.has("MPIX_Query_rocm_support")) {
+            return MPIX_Query_rocm_support() == 1 ? Answer.YES : Answer.NO;
+        }
+        if (Abi.has("MPIX_Query_hip_support")) {
+            return MPIX_Query_hip_support() == 1 ? Answer.YES : Answer.NO;
+        }
+        return Answer.CANNOT_TELL;
+    }
+
+    @SuppressWarnings("restricted") // The symbol is a C bool.
+    private static Optional<Boolean> flag(String symbol) {
+        return MpiLoader.load()
+                .library()
+                .find(symbol)
+                .map(flag -> flag.reinterpret(1).get(JAVA_BYTE, 0) != 0);
     }
 }

@@ -174,8 +174,8 @@ public final class Mpi {
 
     /** Returns whether the library, as built and configured, can take this kind of memory. */
     public boolean supports(MemoryKind kind) {
-        try (Call call = Call.enter("supports")) {
-            return Devices.isSupported(call, kind);
+        try (Call _ = Call.enter("supports")) {
+            return Devices.isSupported(kind);
         }
     }
 

@@ -3,13 +3,14 @@ package io.gatun.mpi;
 import static io.gatun.mpi.raw.mpi_h.MPI_IN_PLACE;
 
 import io.gatun.loader.internal.memory.Lifetime;
+import io.gatun.loader.internal.memory.Pins;
 import io.gatun.loader.internal.memory.StagingPool;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link Buf} as native code sees it during one operation. Every rule on who owns memory is applied here: native
- * memory is passed and held, anything else is staged, and a count that the library cannot take becomes one large type.
+ * memory is passed and held, anything else is pinned or staged, and a count that the library cannot take becomes one large type.
  */
 final class Operand {
     /** What MPI does with the memory. */
@@ -48,6 +49,8 @@ final class Operand {
     private long blockElements;
     private @Nullable Lifetime heldMemory;
     private @Nullable Datatype heldType;
+    private @Nullable Object pinned;
+    private long pinnedAt;
 
     // Set only while staged.
     private StagingPool.@Nullable Block staging;
@@ -151,9 +154,28 @@ final class Operand {
             if (call.form() != Form.BLOCKING) {
                 hold(buf.requireLifetime(call));
             }
-        } else {
+        } else if (!pin(call, buf, elements)) {
             stage(call, buf, access, elements, blocks);
         }
+    }
+
+    /** A persistent request is never pinned: it would keep its region from being compacted for as long as it lives. */
+    private boolean pin(Call call, Buf buf, long elements) {
+        if (mustCopy || call.form() == Form.PERSISTENT || elements * buf.type.size() < Pins.WORTHWHILE_BYTES) {
+            return false;
+        }
+        Object array = buf.array();
+        long base = array == null ? 0 : Pins.pin(array);
+        if (base == 0) {
+            return false;
+        }
+        pinned = array;
+        pinnedAt = base;
+        address = buf.pinnedView(base);
+        if (call.form() != Form.BLOCKING) {
+            hold(buf.requireLifetime(call));
+        }
+        return true;
     }
 
     /** Keeps native memory alive until this operand is released. */
@@ -248,6 +270,10 @@ final class Operand {
             staging = null;
             buf = Buf.NONE;
             blocks = null;
+        }
+        if (pinned != null) {
+            Pins.unpin(pinned, pinnedAt);
+            pinned = null;
         }
         if (heldMemory != null) {
             heldMemory.release();

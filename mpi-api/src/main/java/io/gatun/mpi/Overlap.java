@@ -3,6 +3,7 @@ package io.gatun.mpi;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.LongStream;
 
 /**
@@ -69,7 +70,7 @@ final class Overlap {
 
     /** Returns the array that a buffer is in, or one value for all native memory. */
     private static Object space(Buf buf) {
-        return buf.store != null ? buf.store.array() : buf.memory.heapBase().orElse(Overlap.class);
+        return buf.store != null ? buf.store.array() : Objects.requireNonNullElse(buf.array(), Overlap.class);
     }
 
     /** Returns whether two buffers are in the same array or address space, and their bounds intersect. */
@@ -89,8 +90,7 @@ final class Overlap {
         if (nested.store == null || row.isNative()) {
             return false;
         }
-        Object array =
-                row.store != null ? row.store.array() : row.memory.heapBase().orElse(null);
+        Object array = row.store != null ? row.store.array() : row.array();
         return array != null && nested.store.contains(array);
     }
 

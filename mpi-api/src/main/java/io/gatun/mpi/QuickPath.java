@@ -8,6 +8,7 @@ import static io.gatun.mpi.raw.mpi_h.MPI_Recv;
 import static io.gatun.mpi.raw.mpi_h.MPI_Send;
 
 import io.gatun.loader.internal.memory.Lifetime;
+import io.gatun.loader.internal.memory.Pins;
 import io.gatun.mpi.raw.Abi;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * from native memory or a small array. Anything else, and every refusal, is left to {@link Messaging}.
  */
 final class QuickPath {
-    private static final long STAGING_BYTES = 16 * 1024;
+    private static final long STAGING_BYTES = Pins.WORTHWHILE_BYTES;
 
     // Only the main thread uses these, and never from a callback.
     private static final MemorySegment STAGING = Arena.global().allocate(STAGING_BYTES, 64);
@@ -42,7 +43,7 @@ final class QuickPath {
     }
 
     private static boolean isSmallArray(Buf buf) {
-        return buf.type.isContiguous() && buf.payloadBytes() <= STAGING_BYTES;
+        return buf.type.isContiguous() && buf.payloadBytes() < STAGING_BYTES;
     }
 
     private static int source(int source) {

@@ -1,0 +1,99 @@
+package io.gatun.loader.internal.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Holds a Java array still, so that native code can use it with no copy. Any thread may pin, and any other unpin.
+ *
+ * <p>G1 and Shenandoah pin only the array's region, and go on collecting. The other collectors stop collecting until
+ * the pin ends, which would hang a program that waits for a message, and {@code -Xcheck:jni} hands out a copy. A later
+ * JDK may tie a pin to its thread. In all those cases, and with {@code -Dgatun.pin=false}, nothing is pinned and the
+ * caller stages.
+ */
+public final class Pins {
+    /** The payload from which a pin and its release cost less than a copy. */
+    public static final long WORTHWHILE_BYTES = 8 * 1024;
+
+    private static final int TESTED_JDK = 25;
+
+    private Pins() {}
+
+    /**
+     * Returns the address of a primitive array's first element, or 0 if it must be staged. The caller keeps the array
+     * reachable until it calls {@link #unpin}.
+     */
+    public static long pin(Object array) {
+        if (!Support.AVAILABLE) {
+            return 0;
+        }
+        long address = Support.HELD.incrementAndGet() <= Support.MOST ? CriticalArrays.get(array) : 0;
+        if (address == 0) {
+            Support.HELD.decrementAndGet();
+        }
+        return address;
+    }
+
+    /** Ends one {@link #pin}. */
+    public static void unpin(Object array, long address) {
+        CriticalArrays.release(array, address);
+        Support.HELD.decrementAndGet();
+    }
+
+    /** Returns whether this JVM pins at all. The first call takes about a tenth of a second. */
+    public static boolean isAvailable() {
+        return Support.AVAILABLE;
+    }
+
+    /** Returns how many pins are held now. */
+    public static int held() {
+        return Support.HELD.get();
+    }
+
+    /** Apart, so that a program with no large arrays never pays for it. */
+    private static final class Support {
+        static final AtomicInteger HELD = new AtomicInteger();
+        /**
+         * A pin keeps a whole region from being compacted. Regions are a megabyte, or about a thousandth of a larger
+         * heap, so this many leave the collector seven eighths of it.
+         */
+        static final long MOST = Math.min(128, Runtime.getRuntime().maxMemory() >> 23);
+
+        static final boolean AVAILABLE = isSafe() && CriticalArrays.bind() && isReallyInPlace();
+
+        private static boolean isSafe() {
+            String vm = System.getProperty("java.vm.name", "");
+            if (!Boolean.parseBoolean(System.getProperty("gatun.pin", "true"))
+                    || Runtime.version().feature() != TESTED_JDK
+                    || !(vm.startsWith("OpenJDK") || vm.contains("HotSpot"))
+                    || ModuleLayer.boot().findModule("java.management").isEmpty()) {
+                return false;
+            }
+            List<String> options = ManagementFactory.getRuntimeMXBean().getInputArguments();
+            boolean pinsRegions = false;
+            for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+                pinsRegions |= collector.getName().startsWith("G1 ")
+                        || collector.getName().startsWith("Shenandoah ");
+            }
+            return pinsRegions && !options.contains("-Xcheck:jni") && !options.contains("-XX:+CheckJNICalls");
+        }
+
+        @SuppressWarnings("restricted") // The array has one long.
+        private static boolean isReallyInPlace() {
+            long[] probe = new long[1];
+            long address = CriticalArrays.get(probe);
+            if (address == 0) {
+                return false;
+            }
+            MemorySegment.ofAddress(address).reinterpret(Long.BYTES).set(JAVA_LONG, 0, address);
+            boolean seen = probe[0] == address;
+            CriticalArrays.release(probe, address);
+            return seen;
+        }
+    }
+}
