@@ -2,13 +2,14 @@ package io.gatun.loader;
 
 import io.gatun.loader.internal.JobEnvironment;
 import io.gatun.loader.internal.MpiSearch;
+import io.gatun.loader.internal.Ranges;
 import io.gatun.loader.internal.Search;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The {@code mpiexec} that belongs to an MPI library. Nothing here loads native code or starts a process.
@@ -122,7 +123,8 @@ public record MpiLauncher(Kind kind, Path program, Path library) {
     }
 
     /**
-     * Returns the command that starts a job. As with Hydra, so with Open MPI: there may be more ranks than cores, and
+     * Returns the command that starts a job. As with Hydra, so with Open MPI: there may be more ranks than this
+     * machine has cores, and
      * the user may be root, as is usual in a container.
      *
      * @param ranks how many
@@ -133,8 +135,7 @@ public record MpiLauncher(Kind kind, Path program, Path library) {
     public List<String> command(int ranks, List<String> options, List<String> rankCommand) {
         List<String> command = new ArrayList<>(List.of(program.toString()));
         if (kind == Kind.OPEN_MPI) {
-            if (options.stream()
-                    .noneMatch(option -> option.toLowerCase(Locale.ROOT).contains("oversubscribe"))) {
+            if (needsOversubscribing(ranks, options)) {
                 command.add("--oversubscribe");
             }
             if ("root".equals(System.getProperty("user.name")) && !options.contains("--allow-run-as-root")) {
@@ -149,5 +150,18 @@ public record MpiLauncher(Kind kind, Path program, Path library) {
         }
         command.addAll(rankCommand);
         return List.copyOf(command);
+    }
+
+    /** Open MPI 5 stops binding ranks once it may oversubscribe, so it is allowed only where it would otherwise refuse. */
+    private static boolean needsOversubscribing(int ranks, List<String> options) {
+        boolean usersChoice = options.stream()
+                .anyMatch(option -> option.matches("-H|--?(host|hostfile|machinefile)(=.*)?|(?i:.*oversubscribe.*)"));
+        boolean allocated = Stream.of("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID").anyMatch(System.getenv()::containsKey);
+        long cores = Ranges.parse(Ranges.affinity()).stream()
+                .mapToObj(cpu ->
+                        Search.read(Path.of("/sys/devices/system/cpu/cpu" + cpu, "topology/thread_siblings_list")))
+                .distinct()
+                .count();
+        return !usersChoice && !allocated && ranks > cores;
     }
 }

@@ -48,7 +48,7 @@ final class RankCommand {
                 spec.threadLevel().name());
         // The ranks stay on this machine even inside a batch job, and unbound, because launches share its cores.
         List<String> placement = launcher.kind() == MpiLauncher.Kind.OPEN_MPI
-                ? List.of("--host", "localhost", "--bind-to", "none")
+                ? List.of("--host", "localhost", "--oversubscribe", "--bind-to", "none")
                 : List.of("-hosts", "localhost");
         ProcessBuilder builder = new ProcessBuilder(launcher.command(spec.ranks(), placement, rank));
         builder.environment().putIfAbsent("I_MPI_PIN", "off");

@@ -28,6 +28,11 @@ public record Elf(List<String> needed, List<Path> rpath, List<Path> runpath) {
     private static final int PROGRAM_HEADER_BYTES = 56;
     private static final int LONGEST_READ = 1 << 16;
 
+    /** Tells whether it links a library whose soname starts so. */
+    public boolean needs(String name) {
+        return needed.stream().anyMatch(soname -> soname.startsWith(name));
+    }
+
     /** Tells whether a file is built for another processor, so that the dynamic linker would pass over it. */
     static boolean isForeign(Path library) {
         try (RandomAccessFile file = new RandomAccessFile(library.toFile(), "r")) {

@@ -20,7 +20,7 @@ public record JobEnvironment(
     /** Launchers, innermost first: the others run under {@code srun}, and inherit its variables. */
     public enum Family {
         OPEN_MPI("Open MPI's mpirun", "OMPI_COMM_WORLD_SIZE", "orte", "prte", "mpirun", "mpiexec"),
-        HYDRA("MPICH's or Intel's mpiexec (Hydra)", "PMI_SIZE", "hydra_"),
+        HYDRA("Hydra's mpiexec", "PMI_SIZE", "hydra_"),
         // A batch script has SLURM_NTASKS too, but only a task of srun has this.
         SLURM("srun", "SLURM_STEP_NUM_TASKS", "slurmstepd"),
         /** Flux, PALS and others that speak PMI. */
@@ -99,21 +99,35 @@ public record JobEnvironment(
         }
     }
 
+    /** Tells whether the launcher counts this process as its first, whatever MPI makes of it. */
+    public boolean isFirstTask() {
+        String variable = switch (family) {
+            case OPEN_MPI -> "OMPI_COMM_WORLD_RANK";
+            case SLURM -> "SLURM_PROCID";
+            case HYDRA, OTHER -> "PMI_RANK";
+        };
+        return number(System.getenv(variable)) == 0;
+    }
+
     /** Refuses a world that is not the one that the launcher started. */
     void checkWorld(MpiLibrary library, int rank, int size) {
         // One component of a heterogeneous Slurm step is smaller than the world.
         if (size == tasks || (family == Family.SLURM && size > tasks)) {
             return;
         }
+        throw mismatch(library, "made this one rank " + rank + " of " + size);
+    }
+
+    LoadException mismatch(MpiLibrary library, String symptom) {
         String fix = family == Family.SLURM
                 ? "Give srun the process manager that the library was built for (--mpi=pmix for Open MPI, --mpi=pmi2"
                         + " for MPICH and Intel MPI; see `srun --mpi=list`), or use `gatun run`."
                 : "Start the job with the library's own mpiexec or with `gatun run`, or set GATUN_MPI_LIBRARY to the"
                         + " launcher's library.";
-        throw new LoadException(this + " started " + tasks + (tasks == 1 ? " process" : " processes") + ", but "
-                + library + " (" + library.path() + ") made this one rank " + rank + " of " + size
+        return new LoadException(this + " started " + tasks + (tasks == 1 ? " process" : " processes") + ", but "
+                + library + " (" + library.path() + ") " + symptom
                 + ": the launcher and the library do not belong together.\n" + fix
-                + "\nIf each process is meant to be a job of its own, set GATUN_MPI_SINGLETON=true.");
+                + " If each process is meant to be a job of its own, set GATUN_MPI_SINGLETON=true.");
     }
 
     @Override

@@ -10,6 +10,24 @@ import io.gatun.loader.MpiLibrary;
  */
 public record LoadedMpi(NativeLibrary library, MpiLibrary info) {
     /**
+     * Refuses, before init, the pair whose init would end the process with no word of the launcher: Open MPI's, which
+     * speaks only PMIx, and an MPICH that was built without it.
+     *
+     * @throws io.gatun.loader.LoadException naming the launcher and the library
+     */
+    public void checkLauncher() {
+        JobEnvironment job = JobEnvironment.current();
+        if (job != null
+                && job.family() == JobEnvironment.Family.OPEN_MPI
+                && job.tasks() > 1
+                && info.vendor().equals("MPICH")
+                && !Elf.read(info.path()).needs("libpmix")
+                && !isDeliberateSingleton()) {
+            throw job.mismatch(info, "was built without PMIx, and cannot join them");
+        }
+    }
+
+    /**
      * Checks, after init, that the library joined the job that the launcher started. Under another MPI's launcher each
      * process becomes rank 0 of 1, and computes a wrong answer alone.
      *

@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.util.function.Supplier;
 
 /**
@@ -39,30 +38,33 @@ public final class Signals {
     public static MemorySegment save() {
         setEnvironment();
         MemorySegment sigaction = Libc.function("sigaction");
-        MemorySegment saved = Arena.ofAuto().allocate(JAVA_LONG, (LAST_SIGNAL + 1) * ACTION);
-        for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
-            Libc.call(sigaction, signal, 0, action(saved, signal));
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment actions = arena.allocate(JAVA_LONG, (LAST_SIGNAL + 1) * ACTION);
+            for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
+                Libc.call(sigaction, signal, 0, action(actions, signal));
+            }
+            return MemorySegment.ofArray(actions.toArray(JAVA_LONG));
         }
-        return saved;
     }
 
     /** The second half of {@link #guard}. */
     public static void restore(MemorySegment saved) {
         MemorySegment sigaction = Libc.function("sigaction");
-        for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
-            long handler = saved.getAtIndex(JAVA_LONG, (long) signal * ACTION);
-            if (handler != SIG_DFL) {
-                Libc.call(sigaction, signal, 0, saved.address()); // There is no signal 0, so its slot is scratch.
-                if (saved.get(JAVA_LONG, 0) != handler) {
-                    Libc.call(sigaction, signal, action(saved, signal), 0);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment actions = arena.allocate(saved.byteSize(), Long.BYTES).copyFrom(saved);
+            MemorySegment now = arena.allocate(JAVA_LONG, ACTION);
+            for (int signal = 1; signal <= LAST_SIGNAL; signal++) {
+                long handler = actions.getAtIndex(JAVA_LONG, (long) signal * ACTION);
+                Libc.call(sigaction, signal, 0, now.address());
+                if (handler != SIG_DFL && now.get(JAVA_LONG, 0) != handler) {
+                    Libc.call(sigaction, signal, action(actions, signal), 0);
                 }
             }
         }
-        Reference.reachabilityFence(saved);
     }
 
-    private static long action(MemorySegment saved, int signal) {
-        return saved.address() + (long) signal * ACTION * Long.BYTES;
+    private static long action(MemorySegment actions, int signal) {
+        return actions.address() + (long) signal * ACTION * Long.BYTES;
     }
 
     /**

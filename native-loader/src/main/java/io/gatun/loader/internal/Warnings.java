@@ -26,13 +26,23 @@ public final class Warnings {
         if (muted || finding.severity() == Finding.Severity.ADVICE || !REPORTED.add(key) || !firstOnNode(key)) {
             return;
         }
-        String text = finding.summary() + " [" + finding.id() + "]\n  seen: " + finding.evidence() + "\n  fix:  "
-                + finding.fix();
+        String text = text(finding);
         if (hasLogger()) {
             LoggerFactory.getLogger("io.gatun").warn("{}", text);
         } else {
             System.err.println("gatun: warning: " + text);
         }
+    }
+
+    /** Returns a finding as it is printed. */
+    public static String text(Finding finding) {
+        return finding.summary() + " [" + finding.id() + "]\n  seen: "
+                + finding.evidence().replace("\n", "\n        ") + "\n  fix:  " + finding.fix();
+    }
+
+    /** Tells whether {@link #mute} has been called. */
+    public static boolean isMuted() {
+        return muted;
     }
 
     /** Stops all reports, for a program that shows the findings itself. */
@@ -56,7 +66,7 @@ public final class Warnings {
      * Claims a name in the kernel's abstract socket namespace. Whichever rank has the finding can win, the ranks need
      * not talk, and the name goes with the process, so that no file is left behind.
      */
-    private static boolean firstOnNode(String key) {
+    public static boolean firstOnNode(String key) {
         JobEnvironment job = JobEnvironment.current();
         if (job == null || job.daemonPid() == 0) {
             return true;
