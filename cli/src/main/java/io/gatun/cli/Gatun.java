@@ -18,6 +18,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         versionProvider = Gatun.Version.class,
         subcommands = {
             RunCommand.class,
+            DoctorCommand.class,
             ClasspathCommand.class,
         })
 public final class Gatun {

@@ -53,4 +53,14 @@ final class LaunchOptions {
 
     @Option(names = "-J", paramLabel = "JVM_OPTION", description = "An option for each rank's JVM, such as -J-Xmx4g.")
     List<String> jvmOptions = new ArrayList<>();
+
+    /** Tells whether any of these options needs a launcher. */
+    boolean describeAJob() {
+        return ranks != null
+                || mapBy != null
+                || cpusPerRank != null
+                || hosts != null
+                || hostFile != null
+                || !launcherOptions.isEmpty();
+    }
 }

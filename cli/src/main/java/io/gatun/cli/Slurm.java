@@ -98,8 +98,7 @@ record Slurm(Path program, Map<String, String> environment) {
         if (String.valueOf(library.getFileName()).startsWith("libmpi_cray")) {
             return null;
         }
-        boolean pmix = MpiLauncher.isOpenMpi(library)
-                || Elf.read(library).needed().stream().anyMatch(soname -> soname.startsWith("libpmix"));
+        boolean pmix = MpiLauncher.isOpenMpi(library) || Elf.read(library).needs("libpmix");
         return pmix ? "pmix" : "pmi2";
     }
 

@@ -43,6 +43,7 @@ final class Lifecycle {
             throw new MpiException(
                     "Mpi.init", ErrorClass.OTHER, "found that native code has already started MPI: use Mpi.join()");
         }
+        loaded.checkLauncher();
         var handlers = Signals.save();
         int code = MPI_Init_thread(MemorySegment.NULL, MemorySegment.NULL, toNative(level), answer);
         Signals.restore(handlers);
@@ -166,7 +167,7 @@ final class Lifecycle {
         };
     }
 
-    private static ThreadLevel fromNative(int level) {
+    static ThreadLevel fromNative(int level) {
         ThreadLevel reached = ThreadLevel.SINGLE;
         for (ThreadLevel candidate : ThreadLevel.values()) {
             reached = toNative(candidate) <= level ? candidate : reached;

@@ -1,13 +1,82 @@
 package io.gatun.mpi;
 
 import io.gatun.loader.Finding;
+import io.gatun.loader.internal.Hwloc;
+import io.gatun.loader.internal.MpiLoader;
+import io.gatun.loader.internal.Placement;
+import io.gatun.loader.internal.Ranges;
+import io.gatun.loader.internal.SlowSettings;
+import io.gatun.loader.internal.Warnings;
+import io.gatun.mpi.check.Network;
+import io.gatun.mpi.check.Node;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
-/** Looks for what would make this rank silently slow, right after MPI has started. */
+/**
+ * Looks for what would make this rank silently slow, right after MPI has started. A node with no RDMA card pays for a
+ * look at the environment and one system call.
+ */
 final class LoadCheck {
     private LoadCheck() {}
 
     static List<Finding> run(Mpi mpi) {
-        return List.of();
+        List<Finding> findings = new ArrayList<>(SlowSettings.in(System.getenv()));
+        if (!Node.THIS.ports().isEmpty()) {
+            findings.addAll(network(mpi).findings());
+        }
+        for (Finding finding : findings) {
+            Warnings.report(finding);
+        }
+        Placement requested = Placement.requested();
+        if (requested != null) {
+            verify(mpi, requested).ifPresent(findings::add);
+        }
+        return List.copyOf(findings);
+    }
+
+    static Network network(Mpi mpi) {
+        try (Call _ = Call.enter("require")) {
+            return Network.of(MpiLoader.load(), Node.THIS, mpi.threadLevel() == ThreadLevel.MULTIPLE);
+        }
+    }
+
+    static void require(Mpi mpi, String... requirements) {
+        Network network = network(mpi);
+        List<String> unmet = new ArrayList<>();
+        for (String requirement : requirements) {
+            network.unmet(requirement).ifPresent(why -> unmet.add(requirement + ": " + why));
+        }
+        if (!unmet.isEmpty()) {
+            throw new MpiException("require", ErrorClass.OTHER, "is not met for " + String.join("\nnor for ", unmet));
+        }
+    }
+
+    /** Stops the job, before any of the program runs, if the launcher ignored the request. It is collective. */
+    private static Optional<Finding> verify(Mpi mpi, Placement requested) {
+        Comm world = mpi.world();
+        Optional<Finding> fault = Optional.empty();
+        try (Comm host = Texts.splitByHost(world, mpi.processorName())) {
+            List<List<String>> all = Texts.allGather(host, List.of(Integer.toString(world.rank()), Ranges.affinity()));
+            if (host.rank() == 0) {
+                SortedMap<Integer, BitSet> ranks = new TreeMap<>();
+                all.forEach(rank -> ranks.put(Integer.parseInt(rank.get(0)), Ranges.parse(rank.get(1))));
+                fault = requested.verify(Hwloc.topology(mpi.library().path()), ranks);
+            }
+        }
+        int teller = world.allReduce(fault.isPresent() ? world.rank() : world.size(), Op.MIN);
+        if (teller < world.size() && !Warnings.isMuted()) {
+            if (teller == world.rank()) {
+                System.err.println(
+                        "gatun: error: on " + mpi.processorName() + ": " + Warnings.text(fault.orElseThrow()));
+            }
+            world.barrier();
+            mpi.finish();
+            System.exit(1);
+        }
+        return fault;
     }
 }

@@ -38,7 +38,7 @@ public final class Mpi {
     /** No value: no color, no index, no whole count. */
     public static final int UNDEFINED = -1_000_005;
 
-    private static final long ORIGIN_NANOS = System.nanoTime();
+    static final long ORIGIN_NANOS = System.nanoTime();
 
     private final Comm world;
     private final Comm self;
@@ -162,6 +162,16 @@ public final class Mpi {
     /** Returns what the check at load found about this rank's library and node. A healthy one has no findings. */
     public List<Finding> findings() {
         return Lifecycle.findings();
+    }
+
+    /**
+     * Throws unless this rank meets every requirement, so that a job stops instead of crawling.
+     *
+     * @param requirements {@code rdma}, {@code thread-multiple}, a fabric ({@code ucx}, {@code libfabric}, {@code psm2}
+     *     and so on), or, where MPI uses UCX, one of its transports, such as {@code rc_mlx5}
+     */
+    public void require(String... requirements) {
+        LoadCheck.require(this, requirements);
     }
 
     /**

@@ -1,0 +1,95 @@
+package io.gatun.tests.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gatun.tests.Job;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** {@code gatun run} under each library's own launcher. */
+class RunTest {
+    private static final List<String> AWKWARD = List.of(
+            "wait",
+            "two words",
+            "",
+            "it's",
+            "\"q\"",
+            "$HOME",
+            ":",
+            "--mca",
+            "pml",
+            "none",
+            "-n",
+            "--",
+            "%d",
+            "@file",
+            "*");
+
+    private static Job.Running start(List<String> wrapper, List<String> options, List<String> arguments) {
+        String[] words = Stream.of(
+                        List.of("run", "-n", "2", "-cp", Cli.TEST_CLASSES),
+                        options,
+                        List.of(Probe.class.getName()),
+                        arguments)
+                .flatMap(List::stream)
+                .toArray(String[]::new);
+        Job.Running job = Cli.under(wrapper, words).start();
+        try {
+            job.awaitOutput("rank 0 of 2");
+            job.awaitOutput("rank 1 of 2");
+        } catch (AssertionError e) {
+            job.close();
+            throw e;
+        }
+        return job;
+    }
+
+    private static void signal(String name, Job.Running job) {
+        Job.command("kill", "-" + name, Long.toString(job.process().pid()))
+                .run()
+                .succeeded();
+    }
+
+    @Test
+    void ranksArePlacedAndGetTheirArgumentsAndSigusr1AndTheirStatusComesBack() {
+        Cli.requireTwoCores();
+        try (Job.Running job = start(List.of(), List.of("--map-by", "package"), AWKWARD)) {
+            signal("USR1", job);
+            Job.Result result = job.await();
+
+            assertThat(result.status()).as(result.output()).isEqualTo(7);
+            List<String> ranks = result.output()
+                    .lines()
+                    .filter(line -> line.startsWith("rank "))
+                    .toList();
+            assertThat(ranks)
+                    .hasSize(2)
+                    .allSatisfy(line ->
+                            assertThat(line).contains("; G1 ", "; heap 25%;").endsWith("arguments " + AWKWARD));
+            assertThat(ranks.stream().map(line -> line.replaceAll(".*; cpus (.*?);.*", "$1")))
+                    .doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
+    void ctrlCLeavesNoRankBehind() throws Exception {
+        // A shell starts a background job with SIGINT ignored, and this test may be running as one.
+        try (Job.Running job = start(List.of("env", "--default-signal=INT"), List.of(), List.of("wait"))) {
+            List<ProcessHandle> ranks = job.jvms();
+            assertThat(ranks).hasSize(2);
+
+            signal("INT", job);
+            job.await();
+
+            for (ProcessHandle rank : ranks) {
+                // A zombie that waits for init to reap it has no command.
+                for (int tries = 0; rank.info().command().isPresent() && tries < 300; tries++) {
+                    TimeUnit.MILLISECONDS.sleep(100);
+                }
+                assertThat(rank.info().command()).isEmpty();
+            }
+        }
+    }
+}
