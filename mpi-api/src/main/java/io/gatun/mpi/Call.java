@@ -1,6 +1,7 @@
 package io.gatun.mpi;
 
 import static io.gatun.mpi.raw.mpi_h.MPI_SUCCESS;
+import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -9,6 +10,7 @@ import io.gatun.mpi.raw.Abi;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SegmentAllocator;
+import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -114,6 +116,14 @@ final class Call implements AutoCloseable, SegmentAllocator {
     long handleResult(int code) {
         check(code);
         return Abi.getHandle(out, 0);
+    }
+
+    /** Reads a predefined attribute, of a function that wrote its flag to {@link #out} and its value to {@link #out2}. */
+    @SuppressWarnings("restricted") // The attribute points at an int.
+    OptionalInt intAttribute(int code) {
+        return intResult(code) == 0
+                ? OptionalInt.empty()
+                : OptionalInt.of(out2.get(ADDRESS, 0).reinterpret(Integer.BYTES).get(JAVA_INT, 0));
     }
 
     long receivedBytes() {

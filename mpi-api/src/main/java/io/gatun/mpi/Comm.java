@@ -34,6 +34,11 @@ public final class Comm
                 Reductions,
                 NeighborCollectives,
                 Packing,
+                Communicators,
+                Topologies,
+                Attributes,
+                OneSided,
+                ParallelIo,
                 ObjectMessages,
                 AutoCloseable {
     /** What a rank gets that is no member of a new communicator. Closing it is harmless, and any other use throws. */
@@ -50,6 +55,9 @@ public final class Comm
     /** Known from the first neighbourhood collective on. */
     NeighborExchanges.@Nullable Degrees degrees;
 
+    /** The world or the session that it comes from. */
+    Dependents owner = Dependents.WORLD;
+
     private final int rank;
     private final int size;
     private final boolean inter;
@@ -65,12 +73,25 @@ public final class Comm
     }
 
     /** Owns a communicator that Gatun has just made, and makes it return its errors. */
-    static Comm adopt(Call call, long handle) {
+    static Comm adopt(Call call, long handle, Dependents owner) {
         if (handle == MPI_COMM_NULL) {
             return NULL;
         }
         call.check(MPI_Comm_set_errhandler(handle, MPI_ERRORS_RETURN));
-        return describe(call, Handles.created(handle), true);
+        Comm comm = describe(call, Handles.created(handle), true);
+        comm.owner = owner;
+        owner.add(comm, comm::close);
+        return comm;
+    }
+
+    /** Adopts the communicator that a constructor, called on this one, wrote to {@code call.out}. */
+    Comm derive(Call call, int code) {
+        return adopt(call, call.handleResult(code), owner);
+    }
+
+    /** Returns the same ranks, for Gatun's own messages. Unlike a duplicate, it copies no attributes. Collective. */
+    Comm internalCopy() {
+        return split(0, 0);
     }
 
     /** Views a communicator that is not Gatun's to free. Its error handler stays as it is. */
@@ -121,7 +142,7 @@ public final class Comm
     public Comm dup() {
         try (Call call = Call.enter("dup", Form.BLOCKING)) {
             CollectiveCheck.agree(call, this);
-            return adopt(call, call.handleResult(MPI_Comm_dup(handle(call), call.out)));
+            return derive(call, MPI_Comm_dup(handle(call), call.out));
         }
     }
 
@@ -136,7 +157,7 @@ public final class Comm
             }
             CollectiveCheck.agree(call, this);
             int nativeColor = color == Mpi.UNDEFINED ? MPI_UNDEFINED : color;
-            return adopt(call, call.handleResult(MPI_Comm_split(handle(call), nativeColor, key, call.out)));
+            return derive(call, MPI_Comm_split(handle(call), nativeColor, key, call.out));
         }
     }
 
@@ -169,6 +190,7 @@ public final class Comm
         peers = 0;
         if (owned) {
             Handles.freed();
+            owner.remove(this);
         }
         return true;
     }
@@ -183,6 +205,29 @@ public final class Comm
             throw closed(call.function());
         }
         return handle;
+    }
+
+    long intraHandle(Call call) {
+        if (inter) {
+            throw call.refuse(
+                    ErrorClass.COMM, "does not apply to an intercommunicator: intercommMerge makes one group");
+        }
+        return handle(call);
+    }
+
+    long interHandle(Call call) {
+        if (!inter && peers > 0) {
+            throw call.refuse(ErrorClass.COMM, "needs an intercommunicator");
+        }
+        return handle(call);
+    }
+
+    /** Checks a rank that must be a real one. */
+    int member(Call call, int given) {
+        if (given < 0 || given >= peers(call)) {
+            throw call.refuse(ErrorClass.RANK, noSuchRank(call, "rank", given));
+        }
+        return given;
     }
 
     /** Returns how many ranks a collective has one block for. */

@@ -25,12 +25,16 @@ final class Errors {
     }
 
     static MpiException of(String function, int code) {
+        return of(function, code, "failed");
+    }
+
+    static MpiException of(String function, int code, String failed) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment number = arena.allocate(JAVA_INT);
             MemorySegment text = arena.allocate(MPI_MAX_ERROR_STRING + 1L);
             String reason =
                     MPI_Error_string(code, text, number) == MPI_SUCCESS ? text.getString(0) : "error code " + code;
-            return new MpiException(function, classOf(code), "failed: " + reason.strip());
+            return new MpiException(function, classOf(code), failed + ": " + reason.strip());
         }
     }
 

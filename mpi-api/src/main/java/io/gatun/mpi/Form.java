@@ -1,16 +1,34 @@
 package io.gatun.mpi;
 
+import java.util.Set;
+
 /** The three forms in which MPI offers an operation. */
 enum Form {
     BLOCKING,
     NONBLOCKING,
     PERSISTENT;
 
+    /** These have no blocking form. */
+    private static final Set<String> ONE_SIDED = Set.of(
+            "put",
+            "get",
+            "accumulate",
+            "getAccumulate",
+            "rPut",
+            "rGet",
+            "rAccumulate",
+            "rGetAccumulate",
+            "fetchAndOp",
+            "compareAndSwap");
+
     /** Returns this form's method name, such as {@code iBcast} or {@code bcastInit}. */
     String nameOf(String operation) {
         return switch (this) {
             case BLOCKING -> operation;
-            case NONBLOCKING -> "i" + Character.toUpperCase(operation.charAt(0)) + operation.substring(1);
+            case NONBLOCKING ->
+                ONE_SIDED.contains(operation)
+                        ? operation
+                        : "i" + Character.toUpperCase(operation.charAt(0)) + operation.substring(1);
             case PERSISTENT -> operation + "Init";
         };
     }

@@ -117,6 +117,7 @@ final class Lifecycle {
             }
             Orphans.drain();
             SendBuffer.detach();
+            Dependents.WORLD.end(false);
             RecordType.freeDatatypes();
             if (!joined) {
                 // Inside the call, since the callbacks of attributes on self may still use MPI.

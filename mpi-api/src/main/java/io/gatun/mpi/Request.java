@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import io.gatun.loader.internal.memory.Lifetime;
 import java.lang.foreign.MemorySegment;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,10 @@ public sealed class Request permits PersistentRequest {
     final @Nullable Datatype received;
 
     boolean cancelAsked;
+    /** Gives the status of an operation that is no message, before its results are written back. It may throw. */
+    @Nullable
+    Function<Call, Status> review;
+
     private boolean cancellable;
     private boolean fromNobody;
     private boolean claimed;
@@ -277,6 +282,10 @@ public sealed class Request permits PersistentRequest {
             }
             if (holdings != null || cancelAsked) {
                 restoreStatus(call);
+                if (review != null) {
+                    status = Status.EMPTY;
+                    status = review.apply(call);
+                }
                 if (cancelAsked && Statuses.cancelled(call.status, call.statusScratch)) {
                     status = Status.CANCELLED;
                 } else if (holdings != null) {

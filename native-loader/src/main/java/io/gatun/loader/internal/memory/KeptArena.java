@@ -53,6 +53,21 @@ public final class KeptArena implements Arena {
         return memory.reinterpret(holds.memory, _ -> free.run()).reinterpret(view, null);
     }
 
+    /** Gives this arena's scope to memory that its owner frees after {@link #closeIfIdle}. */
+    @SuppressWarnings("restricted") // The owner frees the memory only after the view's scope has ended.
+    public MemorySegment view(MemorySegment memory) {
+        return memory.reinterpret(view, null);
+    }
+
+    /** Closes the arena unless an operation holds its memory, and returns whether it did. */
+    public synchronized boolean closeIfIdle() {
+        if (holds.state.get() > 0) {
+            return false;
+        }
+        close();
+        return true;
+    }
+
     @Override
     public MemorySegment.Scope scope() {
         return view.scope();

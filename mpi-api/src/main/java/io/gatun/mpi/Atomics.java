@@ -1,0 +1,92 @@
+package io.gatun.mpi;
+
+import static io.gatun.mpi.raw.mpi_h.MPI_Compare_and_swap;
+import static io.gatun.mpi.raw.mpi_h.MPI_Fetch_and_op;
+import static io.gatun.mpi.raw.mpi_h.MPI_Win_flush;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/** The native calls behind the one-element operations of {@link RemoteAccess}. */
+final class Atomics {
+    private Atomics() {}
+
+    static void fetchAndOp(Win win, Buf origin, Buf result, int target, long at, Op op) {
+        try (Call call = Call.enter("fetchAndOp", Form.NONBLOCKING)) {
+            long handle = win.handle(call);
+            boolean sends = !op.equals(Op.NO_OP);
+            requireOne(call, result, result.type);
+            if (sends) {
+                requireOne(call, origin, result.type);
+                Overlap.refuse(call, origin, result);
+            }
+            long operation = op.accumulateHandle(call, result.type);
+            if (target != Mpi.PROC_NULL) {
+                Accesses.admit(call, win, target, at, result.type, 1, false);
+                // Some libraries read the operand even when the operation does not.
+                MemorySegment operand = sends ? call.reads(origin).address : call.keep(result.type.extent());
+                Operand in = call.writes(result);
+                call.check(MPI_Fetch_and_op(operand, in.address, in.type, target, at, operation, handle));
+                win.unflushed.add(target, null, call.detach());
+            }
+        }
+    }
+
+    static void compareAndSwap(Win win, Buf origin, Buf expected, Buf result, int target, long at) {
+        try (Call call = Call.enter("compareAndSwap", Form.NONBLOCKING)) {
+            long handle = win.handle(call);
+            Datatype type = result.type;
+            if (type.family != Basic.Family.INTEGER && type.family != Basic.Family.LOGICAL) {
+                throw call.refuse(ErrorClass.TYPE, "applies to integers and booleans, not to " + type);
+            }
+            requireOne(call, origin, type);
+            requireOne(call, expected, type);
+            requireOne(call, result, type);
+            Overlap.refuse(call, origin, result);
+            Overlap.refuse(call, expected, result);
+            if (target != Mpi.PROC_NULL) {
+                Accesses.admit(call, win, target, at, type, 1, false);
+                MemorySegment value = call.reads(origin).address;
+                MemorySegment compared = call.reads(expected).address;
+                Operand in = call.writes(result);
+                call.check(MPI_Compare_and_swap(value, compared, in.address, in.type, target, at, handle));
+                win.unflushed.add(target, null, call.detach());
+            }
+        }
+    }
+
+    /** Does an operation on an int or a long, or with no {@code op} a swap, and waits for it. It allocates nothing. */
+    static long now(Win win, Datatype type, long value, long expected, int target, long at, @Nullable Op op) {
+        try (Call call = Call.enter(op == null ? "compareAndSwap" : "fetchAndOp", Form.BLOCKING)) {
+            long handle = win.handle(call);
+            Accesses.admit(call, win, target, at, type, 1, true);
+            // Both platforms are little-endian, so an int is the start of a long.
+            call.out2.set(JAVA_LONG, 0, value);
+            call.out3.set(JAVA_LONG, 0, expected);
+            long mark = win.unflushed.mark();
+            call.check(
+                    op == null
+                            ? MPI_Compare_and_swap(call.out2, call.out3, call.out, type.handle(), target, at, handle)
+                            : MPI_Fetch_and_op(
+                                    call.out2,
+                                    call.out,
+                                    type.handle(),
+                                    target,
+                                    at,
+                                    op.accumulateHandle(call, type),
+                                    handle));
+            long earlier = call.longResult(MPI_Win_flush(target, handle));
+            win.unflushed.complete(call, target, mark);
+            return earlier;
+        }
+    }
+
+    private static void requireOne(Call call, Buf buf, Datatype type) {
+        if (buf.count != 1 || !buf.type.equals(type) || !type.isPredefined()) {
+            throw call.refuse(
+                    buf.count != 1 ? ErrorClass.COUNT : ErrorClass.TYPE,
+                    "needs one element of the same predefined type in each buffer, but has " + buf);
+        }
+    }
+}

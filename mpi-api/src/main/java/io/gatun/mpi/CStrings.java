@@ -1,0 +1,23 @@
+package io.gatun.mpi;
+
+import java.lang.foreign.MemorySegment;
+
+/** Strings on their way to MPI. */
+final class CStrings {
+    private CStrings() {}
+
+    /** Returns a C string that lasts for the call. {@code limit} is MPI's constant, which counts the terminator. */
+    static MemorySegment of(Call call, String text, int limit, ErrorClass errorClass, String what) {
+        if (text.indexOf('\0') >= 0) {
+            throw call.refuse(errorClass, "was given " + what + " with a NUL character, at which C would cut it");
+        }
+        MemorySegment bytes = call.allocateFrom(text);
+        if (bytes.byteSize() > limit) {
+            throw call.refuse(
+                    errorClass,
+                    "was given " + what + " of " + (bytes.byteSize() - 1) + " bytes, but " + Lifecycle.library()
+                            + " takes at most " + (limit - 1));
+        }
+        return bytes;
+    }
+}
