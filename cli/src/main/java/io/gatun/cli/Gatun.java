@@ -19,6 +19,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
         subcommands = {
             RunCommand.class,
             DoctorCommand.class,
+            BenchCommand.class,
             ClasspathCommand.class,
         })
 public final class Gatun {

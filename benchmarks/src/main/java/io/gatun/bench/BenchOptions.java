@@ -1,0 +1,144 @@
+package io.gatun.bench;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The suite's command line, as it was typed. {@link Plan} checks it. The short options are OSU's. */
+public final class BenchOptions {
+    @Parameters(
+            index = "0",
+            paramLabel = "NAME",
+            completionCandidates = Names.class,
+            description = "One or more, with commas, of: ${COMPLETION-CANDIDATES}; or the groups mpi, ucx and all."
+                    + " By themselves: startup (the time to the first message), calls (JMH).")
+    String names = "";
+
+    @Parameters(
+            index = "1..*",
+            paramLabel = "H|D",
+            description = "Where the buffers of rank 0 and of rank 1 are: on the host or on a CUDA device.")
+    List<String> places = new ArrayList<>();
+
+    @Option(
+            names = {"-m", "--message-size"},
+            paramLabel = "[MIN:]MAX",
+            description = "The message sizes in bytes, doubling from MIN. K, M and G are powers of 1024.")
+    @Nullable
+    String sizes;
+
+    @Option(
+            names = {"-i", "--iterations"},
+            paramLabel = "N",
+            description = "The timed iterations at each size (default: as many as fit in --time).")
+    @Nullable
+    Integer iterations;
+
+    @Option(
+            names = {"-x", "--warmup"},
+            paramLabel = "N",
+            description = "The least untimed iterations at each size. More follow until the JIT is done.")
+    int skip = 10;
+
+    @Option(
+            names = {"-W", "--window-size"},
+            paramLabel = "N",
+            description = "The messages in flight in a bandwidth test (default: 64).")
+    int window = 64;
+
+    @Option(
+            names = {"-c", "--validation"},
+            description = "Checks every byte received at each size, outside the timed part.")
+    boolean validate;
+
+    @Option(
+            names = {"-a", "--api"},
+            paramLabel = "API",
+            description = "One or more, with commas, of: buffer (off-heap), arrays, buffer-inline and arrays-inline"
+                    + " (Buf.of in each call), scalar (allreduce).")
+    @Nullable
+    String apis;
+
+    @Option(
+            names = {"-f", "--full"},
+            description = "Adds the latency of the fastest and the slowest rank, and the iterations.")
+    boolean full;
+
+    @Option(
+            names = {"-t", "--threads"},
+            paramLabel = "[SENDERS:]RECEIVERS",
+            description = "The threads of latency-mt (default: 1:2).")
+    String threads = "1:2";
+
+    @Option(
+            names = {"-d", "--accelerator"},
+            paramLabel = "cuda",
+            description = "Puts both ranks' buffers on a GPU, unless H or D say otherwise.")
+    @Nullable
+    String accelerator;
+
+    @Option(
+            names = {"-z", "--tail-lat"},
+            description = "Adds the percentiles 50, 90 and 99 of single iterations.")
+    boolean tail;
+
+    @Option(names = "--percentiles", split = ",", paramLabel = "P", description = "Adds these percentiles instead.")
+    List<Double> percentiles = new ArrayList<>();
+
+    @Option(names = "--time", paramLabel = "SECONDS", description = "How long each size is timed (default: 0.2).")
+    double seconds = 0.2;
+
+    @Option(
+            names = "--warmup-limit",
+            paramLabel = "SECONDS",
+            description = "The longest wait for the JIT at each size (default: 5).")
+    double warmUpSeconds = 5;
+
+    @Option(names = "--against-c", description = "Times the C twin in alternating batches, and adds the ratio.")
+    boolean againstC;
+
+    @Option(names = "--against-jucx", description = "Times JUCX too, in ucx-tag-latency and ucx-am-latency.")
+    boolean againstJucx;
+
+    @Option(names = "--against-compat", description = "Times gatun-mpi-compat too, in latency.")
+    boolean againstCompat;
+
+    @Option(
+            names = "--against-mpi-jar",
+            paramLabel = "JAR",
+            description = "Times Open MPI's Java bindings too, in latency.")
+    @Nullable
+    Path mpiJar;
+
+    @Option(names = "--dir", paramLabel = "FOLDER", description = "Where file-write writes (default: here).")
+    Path folder = Path.of("");
+
+    @Option(names = "--csv", paramLabel = "FILE", description = "Writes the results as CSV; - is standard output.")
+    @Nullable
+    Path csv;
+
+    @Option(names = "--json", paramLabel = "FILE", description = "Writes them as JSON.")
+    @Nullable
+    Path json;
+
+    @Option(names = "--svg", paramLabel = "FILE", description = "Draws them as a chart.")
+    @Nullable
+    Path svg;
+
+    /** Returns the name or names, as typed. */
+    public String names() {
+        return names;
+    }
+
+    /** For the help text. */
+    static final class Names implements Iterable<String> {
+        @Override
+        public Iterator<String> iterator() {
+            return List.of(Benchmark.names()).iterator();
+        }
+    }
+}

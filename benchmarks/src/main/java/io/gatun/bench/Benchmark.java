@@ -1,0 +1,172 @@
+package io.gatun.bench;
+
+import io.gatun.bench.harness.Api;
+import io.gatun.bench.harness.BenchException;
+import io.gatun.bench.harness.Kernel;
+import io.gatun.bench.harness.Setup;
+import io.gatun.bench.mpi.AllReduce;
+import io.gatun.bench.mpi.AllToAll;
+import io.gatun.bench.mpi.Bandwidth;
+import io.gatun.bench.mpi.Barrier;
+import io.gatun.bench.mpi.Broadcast;
+import io.gatun.bench.mpi.Halo;
+import io.gatun.bench.mpi.Latency;
+import io.gatun.bench.mpi.PersistentLatency;
+import io.gatun.bench.mpi.ThreadedLatency;
+import io.gatun.bench.mpi.TwoWayBandwidth;
+import io.gatun.bench.report.Metric;
+import io.gatun.bench.ucx.ActiveMessages;
+import io.gatun.bench.ucx.RemoteAccess;
+import io.gatun.bench.ucx.RemoteAccess.Kind;
+import io.gatun.bench.ucx.Streamed;
+import io.gatun.bench.ucx.Tagged;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The catalog. */
+public enum Benchmark {
+    LATENCY("MPI Latency", Metric.LATENCY),
+    LATENCY_PERSISTENT("MPI Latency Persistent", Metric.LATENCY),
+    LATENCY_MT("MPI Multi-threaded Latency", Metric.LATENCY),
+    BW("MPI Bandwidth", Metric.BANDWIDTH),
+    BIBW("MPI Bi-Directional Bandwidth", Metric.BANDWIDTH),
+    MESSAGE_RATE("MPI Multiple Bandwidth / Message Rate", Metric.MESSAGE_RATE),
+    BARRIER("MPI Barrier Latency", Metric.LATENCY),
+    BCAST("MPI Broadcast Latency", Metric.LATENCY),
+    ALLREDUCE("MPI Allreduce Latency", Metric.LATENCY),
+    ALLGATHER("MPI Allgather Latency", Metric.LATENCY),
+    ALLTOALL("MPI All-to-All Personalized Exchange Latency", Metric.LATENCY),
+    HALO("MPI 3-D Halo Exchange Latency", Metric.LATENCY),
+    UCX_TAG_LATENCY("UCX Tagged Latency", Metric.LATENCY),
+    UCX_TAG_BW("UCX Tagged Bandwidth", Metric.BANDWIDTH),
+    UCX_AM_LATENCY("UCX Active Message Latency", Metric.LATENCY),
+    UCX_AM_BW("UCX Active Message Bandwidth", Metric.BANDWIDTH),
+    UCX_STREAM_LATENCY("UCX Stream Latency", Metric.LATENCY),
+    UCX_STREAM_BW("UCX Stream Bandwidth", Metric.BANDWIDTH),
+    UCX_PUT_LATENCY("UCX Put Latency", Metric.LATENCY),
+    UCX_PUT_BW("UCX Put Bandwidth", Metric.BANDWIDTH),
+    UCX_GET_LATENCY("UCX Get Latency", Metric.LATENCY),
+    UCX_GET_BW("UCX Get Bandwidth", Metric.BANDWIDTH),
+    UCX_ATOMIC("UCX Fetch-and-Add Latency", Metric.LATENCY);
+
+    private static final int MIB = 1 << 20;
+
+    final String title;
+    final Metric metric;
+
+    Benchmark(String title, Metric metric) {
+        this.title = title;
+        this.metric = metric;
+    }
+
+    /** Takes a name, or OSU's for the same; or {@code mpi}, {@code ucx} or {@code all} for a group. */
+    static List<Benchmark> named(String text) {
+        String name = text.strip().toLowerCase(Locale.ROOT).replace('_', '-').replaceFirst("^osu-", "");
+        List<Benchmark> found = Stream.of(values())
+                .filter(benchmark -> switch (name) {
+                    // Its thread level would slow the others down.
+                    case "all" -> benchmark != LATENCY_MT;
+                    case "mpi" -> benchmark != LATENCY_MT && !benchmark.isUcx();
+                    case "ucx" -> benchmark.isUcx();
+                    case "mbw-mr" -> benchmark == MESSAGE_RATE;
+                    default -> benchmark.toString().equals(name);
+                })
+                .toList();
+        if (found.isEmpty()) {
+            throw new BenchException("There is no benchmark '" + text + "'. There are: " + names()
+                    + "; the groups mpi, ucx and all; and, by themselves, startup and calls.");
+        }
+        return found;
+    }
+
+    /** Returns every name. */
+    public static String names() {
+        return Stream.of(values()).map(Benchmark::toString).collect(Collectors.joining(", "));
+    }
+
+    Kernel kernel(Setup setup) {
+        boolean windowed = metric == Metric.BANDWIDTH;
+        return switch (this) {
+            case LATENCY -> new Latency(setup);
+            case LATENCY_PERSISTENT -> new PersistentLatency(setup);
+            case LATENCY_MT -> new ThreadedLatency(setup);
+            case BW, MESSAGE_RATE -> new Bandwidth(setup);
+            case BIBW -> new TwoWayBandwidth(setup);
+            case BARRIER -> new Barrier(setup);
+            case BCAST -> new Broadcast(setup);
+            case ALLREDUCE -> new AllReduce(setup);
+            case ALLGATHER -> AllToAll.gather(setup);
+            case ALLTOALL -> AllToAll.personal(setup);
+            case HALO -> new Halo(setup);
+            case UCX_TAG_LATENCY, UCX_TAG_BW -> new Tagged(setup, windowed);
+            case UCX_AM_LATENCY, UCX_AM_BW -> new ActiveMessages(setup, windowed);
+            case UCX_STREAM_LATENCY, UCX_STREAM_BW -> new Streamed(setup, windowed);
+            case UCX_PUT_LATENCY, UCX_PUT_BW -> new RemoteAccess(setup, Kind.PUT, windowed);
+            case UCX_GET_LATENCY, UCX_GET_BW -> new RemoteAccess(setup, Kind.GET, windowed);
+            case UCX_ATOMIC -> new RemoteAccess(setup, Kind.ATOMIC, false);
+        };
+    }
+
+    boolean isUcx() {
+        return name().startsWith("UCX_");
+    }
+
+    /** Returns whether it runs on any number of ranks, all of which are timed. */
+    boolean isCollective() {
+        return switch (this) {
+            case BARRIER, BCAST, ALLREDUCE, ALLGATHER, ALLTOALL, HALO -> true;
+            default -> false;
+        };
+    }
+
+    boolean takesDevices() {
+        return this == LATENCY || this == BW || this == BIBW || this == UCX_TAG_LATENCY || this == UCX_TAG_BW;
+    }
+
+    /** Returns the forms that it has; the first is its default. */
+    List<Api> apis() {
+        return switch (this) {
+            case LATENCY, BW, MESSAGE_RATE -> List.of(Api.BUFFER, Api.ARRAYS, Api.BUFFER_INLINE, Api.ARRAYS_INLINE);
+            case ALLREDUCE -> List.of(Api.values());
+            case HALO -> List.of(Api.ARRAYS, Api.BUFFER);
+            case BARRIER, UCX_ATOMIC -> List.of(Api.BUFFER);
+            default -> List.of(Api.BUFFER, Api.ARRAYS);
+        };
+    }
+
+    /** Returns the sizes to run. {@code blocks} is how many messages one of its buffers holds, at most. */
+    List<Integer> sizes(Sizes asked, Api api, int blocks) {
+        if (this == BARRIER) {
+            return List.of(0);
+        }
+        if (this == UCX_ATOMIC || api == Api.SCALAR) {
+            return List.of(Long.BYTES);
+        }
+        boolean doubles = this == ALLREDUCE || this == HALO;
+        int usualMax = Math.min(isCollective() ? MIB : 4 * MIB, Sizes.LIMIT / blocks);
+        int least = doubles ? Double.BYTES : this == LATENCY || isCollective() ? 0 : 1;
+        List<Integer> sizes = (this == HALO ? asked.steps(2048, 128 * 1024, 4) : asked.steps(1, usualMax, 2))
+                .stream()
+                        .filter(size -> size >= least)
+                        .map(size -> this == HALO ? Halo.edge(size) * Halo.edge(size) * Double.BYTES : size)
+                        .map(size -> doubles ? size - size % Double.BYTES : size)
+                        .distinct()
+                        .toList();
+        if (sizes.isEmpty()) {
+            throw new BenchException(this + " has no size within -m: its smallest is " + least + ".");
+        }
+        long largest = this == HALO ? Halo.cubeBytes(sizes.getLast()) : (long) sizes.getLast() * blocks;
+        if (largest > Sizes.LIMIT) {
+            throw new BenchException(this + " at size " + sizes.getLast() + " would need a buffer of " + largest
+                    + " bytes, and the limit is 1G. Lower -m.");
+        }
+        return sizes;
+    }
+
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,0 +1,26 @@
+package io.gatun.bench.report;
+
+/** What a benchmark's figure is. */
+public enum Metric {
+    /** Microseconds per operation. */
+    LATENCY("us"),
+    /** Millions of bytes per second. */
+    BANDWIDTH("MB/s"),
+    /** As {@link #BANDWIDTH}, shown with messages per second. */
+    MESSAGE_RATE("MB/s");
+
+    private final String unit;
+
+    Metric(String unit) {
+        this.unit = unit;
+    }
+
+    public String unit() {
+        return unit;
+    }
+
+    /** Returns the figure of an operation on {@code size} bytes. */
+    double of(double nanos, long size) {
+        return this == LATENCY ? nanos / 1000 : size * 1000.0 / nanos;
+    }
+}
