@@ -12,6 +12,12 @@
   <name>Gatun bindings generator</name>
   <description>Turns headers into ABI tables, and ABI tables into Java (build only).</description>
 
+  <properties>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.gatun</groupId>

@@ -31,6 +31,7 @@
       <useProjectArtifact>false</useProjectArtifact>
       <excludes>
         <exclude>io.gatun:gatun-samples</exclude>
+        <exclude>com.google.errorprone:*</exclude>
       </excludes>
     </dependencySet>
     <dependencySet>

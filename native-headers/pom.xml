@@ -11,4 +11,10 @@
   <artifactId>gatun-native-headers</artifactId>
   <name>Gatun native headers</name>
   <description>Umbrella headers, symbol lists and ABI tables (build only).</description>
+
+  <properties>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
 </project>
