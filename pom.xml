@@ -244,7 +244,8 @@
                 <configuration>
                   <compilerArgs combine.children="append">
                     <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true -Xep:RequireExplicitNullMarking:ERROR</arg>
-                    <arg>-Xlint:all</arg>
+                    <!-- "exports" wants JSpecify required transitively, and then no user's module compiles without it. -->
+                    <arg>-Xlint:all,-exports</arg>
                     <arg>-Werror</arg>
                   </compilerArgs>
                 </configuration>

@@ -2,7 +2,7 @@
 @SuppressWarnings("module") // The module that it exports to is built after it.
 module io.gatun.mpi {
     requires jdk.management;
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
     requires transitive io.gatun.loader;
     requires io.gatun.ucx;
     requires jdk.jfr;

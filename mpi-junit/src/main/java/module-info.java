@@ -2,7 +2,7 @@
 module io.gatun.mpi.junit {
     requires transitive io.gatun.mpi;
     requires transitive org.junit.jupiter.api;
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
 
     exports io.gatun.mpi.junit;
 
