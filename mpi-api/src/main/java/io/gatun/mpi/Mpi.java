@@ -9,6 +9,7 @@ import io.gatun.loader.Finding;
 import io.gatun.loader.MemoryKind;
 import io.gatun.loader.MpiLibrary;
 import io.gatun.loader.internal.memory.KeptArena;
+import io.gatun.mpi.check.Survey;
 import io.gatun.mpi.raw.Abi;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -172,6 +173,11 @@ public final class Mpi {
      */
     public void require(String... requirements) {
         LoadCheck.require(this, requirements);
+    }
+
+    /** Describes what carries this rank's messages, for a log. A program that depends on it calls {@link #require}. */
+    public String transport() {
+        return Survey.transport(LoadCheck.network(this));
     }
 
     /**

@@ -80,16 +80,7 @@ public final class Survey {
         Fabrics fabrics = network.fabrics();
         notes.add(Topic.FABRICS, "built with " + list(fabrics.built()) + "; this node's cards need " + list(needed));
         Optional<UcxReport> ucx = network.ucxInUse();
-        notes.add(
-                Topic.TRANSPORT,
-                (fabrics.inUse() == Fabric.TCP ? "shared memory and TCP" : fabrics.inUse()) + " (" + fabrics.choice()
-                        + ")"
-                        + ucx.map(report -> " over "
-                                        + list(report.transports().stream()
-                                                .map(Transport::name)
-                                                .distinct()
-                                                .toList()))
-                                .orElse(""));
+        notes.add(Topic.TRANSPORT, transport(network));
 
         Set<MemoryKind> ucxTakes = ucx.map(UcxReport::memoryKinds).orElse(EnumSet.allOf(MemoryKind.class));
         notes.add(
@@ -98,6 +89,20 @@ public final class Survey {
         for (Gpus gpus : Gpus.of(network.node())) {
             gpus.findings(library, mpiTakes, ucxTakes, !active.isEmpty()).forEach(notes::add);
         }
+    }
+
+    /** Describes what carries MPI's messages. */
+    public static String transport(Network network) {
+        Fabrics fabrics = network.fabrics();
+        return (fabrics.inUse() == Fabric.TCP ? "shared memory and TCP" : fabrics.inUse()) + " (" + fabrics.choice()
+                + ")"
+                + network.ucxInUse()
+                        .map(report -> " over "
+                                + list(report.transports().stream()
+                                        .map(Transport::name)
+                                        .distinct()
+                                        .toList()))
+                        .orElse("");
     }
 
     private static void launcher(Notes notes, MpiLibrary library, Search search) {
