@@ -1,5 +1,7 @@
 package io.gatun.mpi;
 
+import static io.gatun.mpi.raw.mpi_h.MPI_MAX_PORT_NAME;
+
 import java.lang.foreign.MemorySegment;
 
 /** Strings on their way to MPI. */
@@ -19,5 +21,14 @@ final class CStrings {
                             + " takes at most " + (limit - 1));
         }
         return bytes;
+    }
+
+    /** Returns a port's name at its full length, which libraries copy whole. */
+    static MemorySegment port(Call call, String name) {
+        if (name.isBlank()) {
+            throw call.refuse(ErrorClass.PORT, "was given a blank port name: use one from openPort or lookupName");
+        }
+        return call.allocate(MPI_MAX_PORT_NAME)
+                .copyFrom(of(call, name.strip(), MPI_MAX_PORT_NAME, ErrorClass.PORT, "a port name"));
     }
 }

@@ -4,7 +4,9 @@ import static io.gatun.mpi.raw.mpi_h.MPI_ANY_SOURCE;
 import static io.gatun.mpi.raw.mpi_h.MPI_ANY_TAG;
 import static io.gatun.mpi.raw.mpi_h.MPI_COMM_NULL;
 import static io.gatun.mpi.raw.mpi_h.MPI_Comm_dup;
+import static io.gatun.mpi.raw.mpi_h.MPI_Comm_f2c;
 import static io.gatun.mpi.raw.mpi_h.MPI_Comm_free;
+import static io.gatun.mpi.raw.mpi_h.MPI_Comm_fromint;
 import static io.gatun.mpi.raw.mpi_h.MPI_Comm_get_attr;
 import static io.gatun.mpi.raw.mpi_h.MPI_Comm_rank;
 import static io.gatun.mpi.raw.mpi_h.MPI_Comm_remote_size;
@@ -20,6 +22,7 @@ import static io.gatun.mpi.raw.mpi_h.MPI_UNDEFINED;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import io.gatun.mpi.raw.Abi;
 import io.gatun.mpi.raw.mpi_h;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,11 @@ public final class Comm
                 Attributes,
                 OneSided,
                 ParallelIo,
+                Connections,
+                Buffering,
+                ErrorHandling,
+                FaultTolerance,
+                NativeHandle,
                 ObjectMessages,
                 AutoCloseable {
     /** What a rank gets that is no member of a new communicator. Closing it is harmless, and any other use throws. */
@@ -105,6 +113,31 @@ public final class Comm
         boolean inter = call.intResult(MPI_Comm_test_inter(handle, call.out)) != 0;
         int peers = inter ? call.intResult(MPI_Comm_remote_size(handle, call.out)) : size;
         return new Comm(handle, rank, size, peers, inter, owned);
+    }
+
+    /**
+     * Returns a view of a C {@code MPI_Comm}, which stays native code's to free and keeps its error handler. {@link
+     * #dup} gives one that is Java's own, and throws on errors.
+     */
+    public static Comm ofNativeHandle(long handle) {
+        try (Call call = Call.enter("Comm.ofNativeHandle")) {
+            if (handle == 0) {
+                throw call.refuse(ErrorClass.COMM, "was given 0, which is no communicator in any library");
+            }
+            return view(call, Abi.HANDLE_BYTES == Integer.BYTES ? (int) handle : handle);
+        }
+    }
+
+    /** As {@link #ofNativeHandle}, from Fortran's integer. */
+    public static Comm ofFortranHandle(int handle) {
+        try (Call _ = Call.enter("Comm.ofFortranHandle")) {
+            return ofNativeHandle(
+                    switch (Abi.KIND) {
+                        case MPICH -> handle;
+                        case STANDARD -> MPI_Comm_fromint(handle);
+                        case OPEN_MPI -> MPI_Comm_f2c(handle);
+                    });
+        }
     }
 
     /** Returns this process's rank. It calls nothing, so any thread may ask. */
@@ -176,6 +209,7 @@ public final class Comm
             return;
         }
         try (Call call = Call.enter("Comm.close")) {
+            bufferDetach();
             if (retire()) {
                 call.check(MPI_Comm_free(call.byReference(handle)));
             }
@@ -205,6 +239,10 @@ public final class Comm
             throw closed(call.function());
         }
         return handle;
+    }
+
+    boolean isOwned() {
+        return owned;
     }
 
     long intraHandle(Call call) {

@@ -184,8 +184,9 @@ public sealed interface Communicators permits Comm {
     private Comm splitType(Call call, int type, int key, Map<String, String> info) {
         long handle = comm().intraHandle(call);
         if (type == Abi.ABSENT_INT) {
-            throw new UnsupportedOperationException(Lifecycle.library() + " does not have this kind of "
-                    + call.function() + ", which was introduced in MPI 4.0 or 4.1: use an MPI library that has it");
+            throw info.containsKey("mpi_pset_name")
+                    ? Errors.lacking("MPI_COMM_TYPE_RESOURCE_GUIDED", "4.1")
+                    : Errors.lacking("splitting by hardware resource", "4.0");
         }
         long hints = Infos.of(call, info);
         CollectiveCheck.agree(call, comm());

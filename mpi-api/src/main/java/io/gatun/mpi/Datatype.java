@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * {@link TypeConstructors}. A derived type is committed when it is made, needs MPI to be running, and is freed by
  * {@link #close}. Any thread may use one.
  */
-public final class Datatype extends SharedHandle implements TypeConstructors, Attributes, AutoCloseable {
+public final class Datatype extends SharedHandle implements TypeConstructors, Attributes, NativeHandle, AutoCloseable {
     /** Every type that native code has been given, so that a user operation can be told which it is working on. */
     private static final Map<Long, Datatype> BY_HANDLE = new ConcurrentHashMap<>();
 

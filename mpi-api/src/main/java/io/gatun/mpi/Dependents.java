@@ -18,7 +18,7 @@ final class Dependents {
         open.remove(dependent);
     }
 
-    /** Ends them, the newest first. With {@code all} false, only the windows, whose memory the library takes back. */
+    /** Ends them, the newest first. If no call will be let in any more, {@code all} may be false: that leaves what has no use but calls. */
     void end(boolean all) {
         Map<Object, Runnable> ending;
         synchronized (this) {
@@ -26,7 +26,7 @@ final class Dependents {
             open.clear();
         }
         for (var entry : ending.entrySet()) {
-            if (all || entry.getKey() instanceof Win) {
+            if (all || entry.getKey() instanceof Win || entry.getKey() instanceof Tools) {
                 entry.getValue().run();
             }
         }

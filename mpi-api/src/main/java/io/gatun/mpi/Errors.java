@@ -38,6 +38,12 @@ final class Errors {
         }
     }
 
+    /** For a feature that is a constant, so that no missing function would report it. */
+    static UnsupportedOperationException lacking(String feature, String version) {
+        return new UnsupportedOperationException(Lifecycle.library() + " does not have " + feature
+                + ", which was introduced in MPI " + version + ": use an MPI library that has it");
+    }
+
     static ErrorClass classOf(int code) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment number = arena.allocate(JAVA_INT);

@@ -9,7 +9,7 @@ enum Form {
     PERSISTENT;
 
     /** These have no blocking form. */
-    private static final Set<String> ONE_SIDED = Set.of(
+    private static final Set<String> NEVER_BLOCKING = Set.of(
             "put",
             "get",
             "accumulate",
@@ -19,14 +19,15 @@ enum Form {
             "rAccumulate",
             "rGetAccumulate",
             "fetchAndOp",
-            "compareAndSwap");
+            "compareAndSwap",
+            "generalizedRequest");
 
     /** Returns this form's method name, such as {@code iBcast} or {@code bcastInit}. */
     String nameOf(String operation) {
         return switch (this) {
             case BLOCKING -> operation;
             case NONBLOCKING ->
-                ONE_SIDED.contains(operation)
+                NEVER_BLOCKING.contains(operation)
                         ? operation
                         : "i" + Character.toUpperCase(operation.charAt(0)) + operation.substring(1);
             case PERSISTENT -> operation + "Init";

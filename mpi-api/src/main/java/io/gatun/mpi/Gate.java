@@ -29,6 +29,30 @@ final class Gate {
 
     private Gate() {}
 
+    /** Throws if the world or a session cannot start now at this level. */
+    static void requireOpenable(String function, ThreadLevel asked) {
+        synchronized (LOCK) {
+            if (users == 0 && everOpened) {
+                // Datatypes and operations would be left with handles that the library has freed.
+                throw new MpiException(
+                        function, ErrorClass.OTHER, "was called after MPI finished: keep a session open until the end");
+            }
+            if (users > 0 && asked.compareTo(level) > 0) {
+                throw new MpiException(
+                        function,
+                        ErrorClass.OTHER,
+                        "asked for thread level " + asked + ", but MPI is running at " + level + ": start it with "
+                                + asked);
+            }
+        }
+    }
+
+    static boolean hasOneUser() {
+        synchronized (LOCK) {
+            return users == 1;
+        }
+    }
+
     /** Lets calls in, for the world or for a session. The first user fixes the level and the main thread. */
     static void open(ThreadLevel granted) {
         synchronized (LOCK) {

@@ -110,6 +110,12 @@ final class Grids {
         try (Call call = Call.enter("cartSub", Form.BLOCKING)) {
             MemorySegment kept = flags(call, keep, dimensions(call, comm));
             CollectiveCheck.agree(call, comm);
+            if (kept.mismatch(call.allocate(JAVA_INT, keep.length)) < 0) {
+                // With no dimension kept, MPICH gives a communicator to rank 0 only.
+                try (Comm alone = comm.split(comm.rank(), 0)) {
+                    return alone.cartCreate(new int[0], new boolean[0], false);
+                }
+            }
             return comm.derive(call, MPI_Cart_sub(comm.handle, kept, call.out));
         }
     }

@@ -1,5 +1,7 @@
 package io.gatun.mpi;
 
+import static io.gatun.mpi.raw.mpi_h.MPI_Comm_create_from_group;
+import static io.gatun.mpi.raw.mpi_h.MPI_ERRORS_RETURN;
 import static io.gatun.mpi.raw.mpi_h.MPI_GROUP_EMPTY;
 import static io.gatun.mpi.raw.mpi_h.MPI_Group_compare;
 import static io.gatun.mpi.raw.mpi_h.MPI_Group_difference;
@@ -11,17 +13,21 @@ import static io.gatun.mpi.raw.mpi_h.MPI_Group_rank;
 import static io.gatun.mpi.raw.mpi_h.MPI_Group_size;
 import static io.gatun.mpi.raw.mpi_h.MPI_Group_translate_ranks;
 import static io.gatun.mpi.raw.mpi_h.MPI_Group_union;
+import static io.gatun.mpi.raw.mpi_h.MPI_Intercomm_create_from_groups;
+import static io.gatun.mpi.raw.mpi_h.MPI_MAX_STRINGTAG_LEN;
 import static io.gatun.mpi.raw.mpi_h.MPI_PROC_NULL;
 import static io.gatun.mpi.raw.mpi_h.MPI_UNDEFINED;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import io.gatun.mpi.raw.Abi;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** An ordered set of processes. No method communicates. Each group that a method returns is the caller's to close. */
-public final class Group implements AutoCloseable {
+public final class Group implements NativeHandle, AutoCloseable {
     /** The group with no members. Closing it is harmless. */
     public static final Group EMPTY = new Group(0, Mpi.UNDEFINED, 0, Dependents.WORLD);
 
@@ -156,6 +162,51 @@ public final class Group implements AutoCloseable {
             throw call.refuse(ErrorClass.GROUP, "was given a group with a process that is not in the " + what);
         }
         return ranks;
+    }
+
+    /** Returns the communicator of this group, which every member calls for with the same tag. It needs MPI 4.0. */
+    public Comm createComm(String tag) {
+        return createComm(tag, Map.of());
+    }
+
+    /** As {@link #createComm(String)}, with hints. A process that is no member gets {@link Comm#NULL}. */
+    public Comm createComm(String tag, Map<String, String> info) {
+        try (Call call = Call.enter("createComm", Form.BLOCKING)) {
+            long members = handle(call);
+            if (rank == Mpi.UNDEFINED) {
+                return Comm.NULL;
+            }
+            int code = MPI_Comm_create_from_group(
+                    members, tag(call, tag), Infos.of(call, info), MPI_ERRORS_RETURN, call.out);
+            return Comm.adopt(call, call.handleResult(code), owner);
+        }
+    }
+
+    /** Returns an intercommunicator from this group to a disjoint one. The members of both call. It needs MPI 4.0. */
+    public Comm createIntercomm(int localLeader, Group remote, int remoteLeader, String tag, Map<String, String> info) {
+        try (Call call = Call.enter("createIntercomm", Form.BLOCKING);
+                Group both = intersection(remote)) {
+            if (rank == Mpi.UNDEFINED || both.size > 0) {
+                throw call.refuse(ErrorClass.GROUP, "needs a group that holds this process, and one disjoint from it");
+            }
+            int code = MPI_Intercomm_create_from_groups(
+                    handle(call),
+                    member(call, localLeader),
+                    remote.handle(call),
+                    remote.member(call, remoteLeader),
+                    tag(call, tag),
+                    Infos.of(call, info),
+                    MPI_ERRORS_RETURN,
+                    call.out);
+            return Comm.adopt(call, call.handleResult(code), owner);
+        }
+    }
+
+    private static MemorySegment tag(Call call, String tag) {
+        if (MPI_MAX_STRINGTAG_LEN == Abi.ABSENT_INT) {
+            throw Errors.lacking("MPI_Comm_create_from_group", "4.0");
+        }
+        return CStrings.of(call, tag, MPI_MAX_STRINGTAG_LEN, ErrorClass.ARG, "a tag");
     }
 
     /** Frees the group. What was made from it is not affected. It does nothing a second time, or after the finish. */

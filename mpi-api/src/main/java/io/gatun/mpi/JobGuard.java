@@ -19,6 +19,9 @@ final class JobGuard {
 
     /** Watches the calling thread and the JVM's exit. */
     static void install(int ranks) {
+        if (armed) {
+            return;
+        }
         armed = true;
         Thread main = Thread.currentThread();
         main.setUncaughtExceptionHandler(new Uncaught(main.getUncaughtExceptionHandler()));
@@ -27,8 +30,9 @@ final class JobGuard {
         }
     }
 
+    /** Stops watching, unless the world or another session is still running. */
     static void uninstall() {
-        armed = false;
+        armed = Gate.isOpen();
     }
 
     /** Prints why this rank failed, and ends the job. It does not return. */
@@ -62,7 +66,7 @@ final class JobGuard {
         try {
             System.out.flush();
             System.err.flush();
-            if (Lifecycle.hasWorld()) {
+            if (Gate.isOpen()) {
                 later(() -> Runtime.getRuntime().halt(status));
                 pause(OUTPUT_DELAY);
                 int _ = mpi_h.MPI_Abort(mpi_h.MPI_COMM_WORLD, status);

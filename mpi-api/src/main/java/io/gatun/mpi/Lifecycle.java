@@ -36,6 +36,7 @@ final class Lifecycle {
 
     static synchronized Mpi init(ThreadLevel level, boolean takesLess) {
         requireNew("Mpi.init");
+        Gate.requireOpenable("Mpi.init", level);
         requirePlatformThread("Mpi.init", level);
         LoadedMpi loaded = MpiLoader.load();
         MemorySegment answer = Arena.global().allocate(JAVA_INT);
@@ -45,7 +46,8 @@ final class Lifecycle {
         }
         loaded.checkLauncher();
         var handlers = Signals.save();
-        int code = MPI_Init_thread(MemorySegment.NULL, MemorySegment.NULL, toNative(level), answer);
+        int required = toNative(Gate.isOpen() ? Gate.level() : level);
+        int code = MPI_Init_thread(MemorySegment.NULL, MemorySegment.NULL, required, answer);
         Signals.restore(handlers);
         ThreadLevel granted = fromNative(ask(code, answer));
 
@@ -107,17 +109,14 @@ final class Lifecycle {
         if (mpi == null) {
             return;
         }
-        if (Gate.level() == ThreadLevel.MULTIPLE && Gate.isMainThread()) {
-            RequestFuture.drain();
-        }
-        Gate.requireAlone("finish");
+        quiesce("finish");
         try (Call call = Call.enter("finish", Form.BLOCKING)) {
             if (!joined) {
                 CollectiveCheck.agree(call, mpi.world());
             }
             Orphans.drain();
-            SendBuffer.detach();
-            Dependents.WORLD.end(false);
+            mpi.bufferDetach();
+            Dependents.WORLD.end(!Gate.hasOneUser());
             RecordType.freeDatatypes();
             if (!joined) {
                 // Inside the call, since the callbacks of attributes on self may still use MPI.
@@ -127,10 +126,29 @@ final class Lifecycle {
                 call.check(code);
             }
         }
+        if (!Gate.hasOneUser()) {
+            boolean _ = mpi.world().retire();
+            boolean _ = mpi.self().retire();
+        }
         running = null;
         finished = true;
         Gate.shut();
         JobGuard.uninstall();
+    }
+
+    /** Before MPI finishes: lets the futures end, and throws unless no other thread is inside. */
+    static void quiesce(String function) {
+        if (Gate.level() == ThreadLevel.MULTIPLE && Gate.isMainThread()) {
+            RequestFuture.drain();
+        }
+        Gate.requireAlone(function);
+    }
+
+    /** For a process whose first user of MPI is a session. */
+    static void startedBySession(int rank, int size) {
+        worldRank = rank;
+        Trace.install();
+        JobGuard.install(size);
     }
 
     private static void requireNew(String function) {

@@ -1,5 +1,6 @@
 package io.gatun.mpi;
 
+import static io.gatun.mpi.raw.mpi_h.MPI_Comm_get_parent;
 import static io.gatun.mpi.raw.mpi_h.MPI_Get_processor_name;
 import static io.gatun.mpi.raw.mpi_h.MPI_Get_version;
 import static io.gatun.mpi.raw.mpi_h.MPI_MAX_PROCESSOR_NAME;
@@ -14,6 +15,7 @@ import io.gatun.mpi.raw.Abi;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The running MPI of this process, which starts once and finishes once.
@@ -25,7 +27,7 @@ import java.util.List;
  * });
  * }</pre>
  */
-public final class Mpi {
+public final class Mpi implements Environment, Ports, Buffering, ErrorCodes {
     // Far from zero, so that a rank that is off by one or two is an error and not a wildcard.
 
     /** As a source: a message from any rank. */
@@ -43,6 +45,7 @@ public final class Mpi {
 
     private final Comm world;
     private final Comm self;
+    private @Nullable Comm parent;
 
     Mpi(Comm world, Comm self) {
         this.world = world;
@@ -232,17 +235,19 @@ public final class Mpi {
         }
     }
 
-    /**
-     * Gives buffered sends room for {@code messages} messages in flight, of {@code payloadBytes} in all. There is one
-     * such buffer at a time.
-     */
-    public void bufferAttach(long payloadBytes, int messages) {
-        SendBuffer.attach(payloadBytes, messages);
+    @Override
+    public synchronized Comm parent() {
+        try (Call call = Call.enter("parent")) {
+            if (parent == null) {
+                parent = Comm.adopt(call, call.handleResult(MPI_Comm_get_parent(call.out)), Dependents.WORLD);
+            }
+            return parent.peers == 0 ? Comm.NULL : parent;
+        }
     }
 
-    /** Waits until the buffered sends have been delivered, and frees their buffer. */
-    public void bufferDetach() {
-        SendBuffer.detach();
+    /** Returns the library's settings and counters. */
+    public Tools tools() {
+        return Tools.get();
     }
 
     /**

@@ -48,7 +48,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is not {@link AutoCloseable}, because closing it waits for the other ranks.
  */
-public final class MpiFile implements FileAccess {
+public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
     /** For {@link #setView} on a {@link FileMode#SEQUENTIAL} file: where the shared file pointer is. */
     public static final long DISPLACEMENT_CURRENT = Long.MIN_VALUE;
 

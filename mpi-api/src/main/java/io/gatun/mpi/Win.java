@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is not {@link AutoCloseable}, because freeing it waits for the other ranks.
  */
-public final class Win implements RemoteAccess, Synchronization, Attributes {
+public final class Win implements RemoteAccess, Synchronization, Attributes, ErrorHandling, NativeHandle {
     final Targets targets;
     final Epochs epochs;
     final Unflushed unflushed;

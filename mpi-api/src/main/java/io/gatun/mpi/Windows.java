@@ -12,6 +12,9 @@ import java.util.Map;
 
 /** The native calls behind {@link OneSided}. */
 final class Windows {
+    /** MPICH 4.0 puts data at the wrong address in a part that follows one whose size is not a multiple of 16. */
+    private static final long PADDING = 64;
+
     private Windows() {}
 
     @SuppressWarnings("restricted") // MPI has allocated this much.
@@ -27,7 +30,8 @@ final class Windows {
             long win = call.handleResult(
                     shared
                             ? MPI_Win_allocate_shared(bytes, unit, hints, handle, call.out2, call.out)
-                            : MPI_Win_allocate(bytes, unit, hints, handle, call.out2, call.out));
+                            : MPI_Win_allocate(
+                                    Math.ceilDiv(bytes, PADDING) * PADDING, unit, hints, handle, call.out2, call.out));
             // Before the exchange of sizes, which no rank leaves until all have come, so that no put is wiped out.
             MemorySegment memory = call.out2.get(ADDRESS, 0).reinterpret(bytes).fill((byte) 0);
             return new Win(call, comm, win, flavor, memory, null, Targets.exchange(call, comm, bytes, unit));
