@@ -26,6 +26,9 @@ record StructMapping(MemoryLayout layout, MethodHandle reader, MethodHandle writ
     private static final MethodHandles.Lookup LOOKUP = MethodHandles.lookup();
 
     static StructMapping of(Class<? extends Record> type) {
+        if (!type.isRecord()) {
+            throw refuse("a Record[] may hold any records; use an array of one record class");
+        }
         try {
             return of(type, type.getSimpleName(), List.of());
         } catch (ReflectiveOperationException e) {

@@ -56,7 +56,11 @@ final class TaskDispatcher {
 
     /** A worker's whole life. */
     static void serve(Comm comm, TaskCodec codec) {
-        for (byte[] task; (task = comm.recv(byte[].class, 0, TAG).data()).length > 0; ) {
+        while (true) {
+            byte[] task = comm.recv(byte[].class, 0, TAG).data();
+            if (task.length == 0) {
+                return;
+            }
             comm.send(Buf.of(codec.run(task, comm.rank())), 0, TAG);
         }
     }

@@ -2,6 +2,7 @@ package io.gatun.mpi;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.io.ObjectInputStream;
@@ -118,6 +119,16 @@ class CodecTest {
                 assertThatThrownBy(() -> copy(Codec.of(Link.class), chain)).hasMessageContaining("more than 200 deep");
             }
         }
+    }
+
+    @Test
+    void sizeIsLimited() {
+        assumeTrue(Runtime.getRuntime().maxMemory() > 4L * Codec.MAX_BYTES, "it needs a heap of 4 GiB");
+        byte[] large = new byte[Codec.MAX_BYTES + 1];
+        assertThatThrownBy(() -> Codec.of(byte[].class).encode(large))
+                .hasMessageContaining("more than 1073741824 bytes");
+        assertThatThrownBy(() -> Codec.of(byte[].class).decode(large))
+                .hasMessageContaining("more than 1073741824 bytes");
     }
 
     @Test

@@ -91,7 +91,7 @@ class RecordTest {
         assertThatThrownBy(() -> RecordType.of(Outer.class)).hasMessageContaining("Outer.named.name is a String");
         assertThatThrownBy(() -> RecordType.of(Chain.class)).hasMessageContaining("Chain.next contains itself");
         assertThatThrownBy(() -> RecordType.of(Empty.class)).hasMessageContaining("Empty has no components");
-        assertThatThrownBy(() -> RecordType.of(Record.class)).hasMessageContaining("Record");
+        assertThatThrownBy(() -> RecordType.of(Record.class)).hasMessageContaining("one record class");
     }
 
     @MpiTest(ranks = {1, 3})
