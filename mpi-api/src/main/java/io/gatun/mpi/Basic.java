@@ -46,7 +46,8 @@ enum Basic {
             case SHORT -> mpi_h.MPI_SHORT;
             case CHAR -> mpi_h.MPI_UINT16_T;
             case INT -> mpi_h.MPI_INT;
-            case LONG -> mpi_h.MPI_LONG;
+            // MPI_LONG has only four bytes in the external form.
+            case LONG -> mpi_h.MPI_INT64_T;
             case UNSIGNED_BYTE -> mpi_h.MPI_UINT8_T;
             case UNSIGNED_SHORT -> mpi_h.MPI_UNSIGNED_SHORT;
             case UNSIGNED_INT -> mpi_h.MPI_UNSIGNED;
@@ -59,6 +60,10 @@ enum Basic {
             case BOOLEAN -> mpi_h.MPI_C_BOOL;
             case PACKED -> mpi_h.MPI_PACKED;
         };
+    }
+
+    boolean isUnsigned() {
+        return family == Family.INTEGER && this != carrier();
     }
 
     /** Returns the type of the Java array that holds this one. */

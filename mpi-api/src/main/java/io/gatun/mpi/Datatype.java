@@ -31,7 +31,7 @@ public final class Datatype extends SharedHandle implements TypeConstructors, At
     public static final Datatype CHAR = new Datatype(Basic.CHAR);
     /** Java's and C's {@code int}. */
     public static final Datatype INT = new Datatype(Basic.INT);
-    /** Java's and C's {@code long}. */
+    /** Java's {@code long}, C's {@code int64_t}. */
     public static final Datatype LONG = new Datatype(Basic.LONG);
     /** Java's and C's {@code float}. */
     public static final Datatype FLOAT = new Datatype(Basic.FLOAT);

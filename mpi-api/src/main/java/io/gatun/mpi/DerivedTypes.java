@@ -56,7 +56,7 @@ final class DerivedTypes {
             TypeMap map = block(call, old, count);
             long handle = fitInts(count)
                     ? made(call, MPI_Type_contiguous((int) count, old.handle(call), call.out))
-                    : largeVector(call, old, 1, count, 0);
+                    : composedVector(call, old, 1, count, 0);
             return Datatype.adopt(call, handle, map, contents(Combiner.CONTIGUOUS, List.of(old), one(count)));
         });
     }
@@ -67,8 +67,8 @@ final class DerivedTypes {
             TypeMap map = block(call, old, length).repeat(requireCount(call, count), byteStride);
             long type = old.handle(call);
             long handle;
-            if (!fitInts(count, length)) {
-                handle = largeVector(call, old, count, length, byteStride);
+            if (!fitInts(count, length) || byteStride == -1) {
+                handle = composedVector(call, old, count, length, byteStride);
             } else if (inBytes || !fitInts(stride)) {
                 handle = made(call, MPI_Type_create_hvector((int) count, (int) length, byteStride, type, call.out));
             } else {
@@ -80,7 +80,7 @@ final class DerivedTypes {
         });
     }
 
-    private static long largeVector(Call call, Datatype old, long count, long length, long byteStride) {
+    private static long composedVector(Call call, Datatype old, long count, long length, long byteStride) {
         long block = NativeTypes.run(call, length, old.extent(), old.handle(call));
         long lastElement = (length - 1) * old.extent();
         long lastBlock = (count - 1) * byteStride;

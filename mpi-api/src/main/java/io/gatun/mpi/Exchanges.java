@@ -5,6 +5,7 @@ import static io.gatun.mpi.Operand.Access.UPDATE;
 import static io.gatun.mpi.Operand.Access.WRITE;
 import static io.gatun.mpi.raw.mpi_h.MPI_Allgather;
 import static io.gatun.mpi.raw.mpi_h.MPI_Allgather_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Allgatherv_init;
 import static io.gatun.mpi.raw.mpi_h.MPI_Alltoall;
 import static io.gatun.mpi.raw.mpi_h.MPI_Alltoall_init;
 import static io.gatun.mpi.raw.mpi_h.MPI_Barrier;
@@ -13,6 +14,7 @@ import static io.gatun.mpi.raw.mpi_h.MPI_Bcast;
 import static io.gatun.mpi.raw.mpi_h.MPI_Bcast_init;
 import static io.gatun.mpi.raw.mpi_h.MPI_Gather;
 import static io.gatun.mpi.raw.mpi_h.MPI_Gather_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Gatherv_init;
 import static io.gatun.mpi.raw.mpi_h.MPI_INFO_NULL;
 import static io.gatun.mpi.raw.mpi_h.MPI_Iallgather;
 import static io.gatun.mpi.raw.mpi_h.MPI_Ialltoall;
@@ -22,6 +24,7 @@ import static io.gatun.mpi.raw.mpi_h.MPI_Igather;
 import static io.gatun.mpi.raw.mpi_h.MPI_Iscatter;
 import static io.gatun.mpi.raw.mpi_h.MPI_Scatter;
 import static io.gatun.mpi.raw.mpi_h.MPI_Scatter_init;
+import static io.gatun.mpi.raw.mpi_h.MPI_Scatterv_init;
 
 import io.gatun.mpi.Operand.Access;
 
@@ -67,6 +70,21 @@ final class Exchanges {
             Operand out = call.operand();
             Operand in = call.operand().loadingOwnBlock(comm);
             rooted(call, comm, root, send, out, READ, receive, in, send.isInPlace() ? UPDATE : WRITE);
+            if (form == Form.PERSISTENT && Defects.OLD_MPICH) {
+                in.asBlocks(call, comm.peers);
+                return call.finish(MPI_Gatherv_init(
+                        out.address,
+                        call.narrow(out.count, "a count"),
+                        out.type,
+                        in.address,
+                        in.counts,
+                        in.displacements,
+                        in.type,
+                        at,
+                        comm.handle,
+                        MPI_INFO_NULL,
+                        call.request));
+            }
             return call.finish(
                     switch (form) {
                         case BLOCKING ->
@@ -105,6 +123,21 @@ final class Exchanges {
             Operand out = call.operand();
             Operand in = call.operand();
             rooted(call, comm, root, receive, in, WRITE, send, out, READ);
+            if (form == Form.PERSISTENT && Defects.OLD_MPICH) {
+                out.asBlocks(call, comm.peers);
+                return call.finish(MPI_Scatterv_init(
+                        out.address,
+                        out.counts,
+                        out.displacements,
+                        out.type,
+                        in.address,
+                        call.narrow(in.count, "a count"),
+                        in.type,
+                        at,
+                        comm.handle,
+                        MPI_INFO_NULL,
+                        call.request));
+            }
             return call.finish(
                     switch (form) {
                         case BLOCKING ->
@@ -176,6 +209,20 @@ final class Exchanges {
             Operand out = call.operand();
             Operand in = call.operand().loadingOwnBlock(comm);
             unrooted(call, comm, send, out, 1, receive, in);
+            if (form == Form.PERSISTENT && Defects.OLD_MPICH) {
+                in.asBlocks(call, comm.peers);
+                return call.finish(MPI_Allgatherv_init(
+                        out.address,
+                        call.narrow(out.count, "a count"),
+                        out.type,
+                        in.address,
+                        in.counts,
+                        in.displacements,
+                        in.type,
+                        comm.handle,
+                        MPI_INFO_NULL,
+                        call.request));
+            }
             return call.finish(
                     switch (form) {
                         case BLOCKING ->

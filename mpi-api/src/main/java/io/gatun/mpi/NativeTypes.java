@@ -55,6 +55,12 @@ final class NativeTypes {
 
     /** Returns a part: {@code count} elements that start {@code stride} bytes apart. */
     static long repeat(Call call, long count, long stride, long type) {
+        if (stride == -1 && count > 1) {
+            // Open MPI reads a stride of -1 byte as "the type's extent", and would run forwards out of the buffer.
+            long pair = part(call, struct(call, new long[] {1, 1}, new long[] {0, -1}, new long[] {type, type}));
+            long[] parts = {repeat(call, count / 2, -2, pair), type};
+            return part(call, struct(call, new long[] {1, count % 2}, new long[] {0, 1 - count}, parts));
+        }
         return count <= Integer.MAX_VALUE
                 ? part(call, made(call, MPI_Type_create_hvector((int) count, 1, stride, type, call.out)))
                 : chunked(call, count, stride, type, false);

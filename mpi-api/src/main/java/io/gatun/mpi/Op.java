@@ -185,7 +185,13 @@ public final class Op implements AutoCloseable {
                     "cannot apply " + this + " to " + type
                             + (type.isPredefined() ? "" : ": a derived datatype needs an operation from Op.create"));
         }
-        return predefinedHandle();
+        return isMiscomputed(type) ? OpRepairs.handle(call, this) : predefinedHandle();
+    }
+
+    /** Returns whether the library gets this predefined operation wrong, so that a reduction uses Java code instead. */
+    boolean isMiscomputed(Datatype type) {
+        Basic basic = type.map.basic();
+        return basic != null && basic.family == Basic.Family.INTEGER && OpRepairs.isNeeded(this, basic);
     }
 
     /** Returns the handle for one-sided accumulation, which takes types derived from one basic type too. */
@@ -196,6 +202,12 @@ public final class Op implements AutoCloseable {
             throw call.refuse(
                     ErrorClass.OP,
                     "cannot apply " + this + " to " + type + ": it takes a predefined operation on one basic type");
+        }
+        if (kind != Kind.SUM && isMiscomputed(type)) {
+            throw call.refuse(
+                    ErrorClass.OP,
+                    "cannot apply " + this + " to " + type + ": " + Lifecycle.library()
+                            + " compares them as signed. Use a signed type, or MPICH 5");
         }
         return predefinedHandle();
     }

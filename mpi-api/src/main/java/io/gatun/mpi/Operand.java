@@ -135,6 +135,16 @@ final class Operand {
         return this;
     }
 
+    /** After binding equal blocks: describes them as a vector operation takes them. */
+    void asBlocks(Call call, int peers) {
+        counts = call.keep((long) peers * Integer.BYTES);
+        displacements = call.keep((long) peers * Integer.BYTES);
+        for (int i = 0; i < peers; i++) {
+            LargeCounts.set(counts, i, call.narrow(count, "a count"), false);
+            LargeCounts.set(displacements, i, call.narrow(i * count, "a displacement"), false);
+        }
+    }
+
     /** After binding: only the first elements hold a result. */
     Operand storingOnly(long elements) {
         storedElements = elements;

@@ -5,6 +5,7 @@ import static io.gatun.mpi.raw.mpi_h.MPI_IN_PLACE;
 import io.gatun.loader.internal.memory.Lifetime;
 import io.gatun.mpi.raw.Abi;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 
 /** One side of a collective that ends in {@code w}: separate buffers, as MPI takes them from one base address. */
 final class Operands {
@@ -36,9 +37,22 @@ final class Operands {
                     ErrorClass.COUNT, "needs a buffer for each of " + peers + " ranks, but has " + bufs.length);
         }
         Operand[] operands = new Operand[peers];
+        Arrays.setAll(operands, i -> bindUnseen(call, bufs[i], access));
+        return describe(call, bufs, operands, wideDisplacements);
+    }
+
+    /** Returns a send side that is a copy of buffers already bound for receiving. */
+    static Operands copies(Call call, Buf[] bufs) {
+        Operand[] operands = new Operand[bufs.length];
+        Arrays.setAll(
+                operands, i -> call.operand().copied().bind(call, bufs[i], Operand.Access.READ, bufs[i].count, 1));
+        return describe(call, bufs, operands, false);
+    }
+
+    private static Operands describe(Call call, Buf[] bufs, Operand[] operands, boolean wideDisplacements) {
+        int peers = bufs.length;
         long base = Long.MAX_VALUE;
         for (int i = 0; i < peers; i++) {
-            operands[i] = bindUnseen(call, bufs[i], access);
             base = bufs[i].payloadBytes() == 0 ? base : Math.min(base, operands[i].address.address());
         }
         long bytes = (long) peers * Long.BYTES;

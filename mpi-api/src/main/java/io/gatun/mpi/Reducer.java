@@ -75,7 +75,16 @@ final class Reducer {
             Operand in = call.operand().keepingLayout();
             long operation;
             if (comm.isRoot(root) && !comm.isInter()) {
-                long count = bind(call, comm, send, out, receive, in);
+                long count = send.isInPlace() ? receive.count : send.count;
+                if (Defects.OLD_MPICH
+                        && root != 0
+                        && receive.device == null
+                        && (send.isInPlace() || isSame(send, receive))) {
+                    out.copied().bind(call, receive, READ, count, 1);
+                    in.bind(call, receive, WRITE, count, 1);
+                } else {
+                    bind(call, comm, send, out, receive, in);
+                }
                 operation = operation(call, comm, root, op, send, receive, count);
             } else if (comm.isRoot(root)) {
                 out.nothing();
@@ -272,8 +281,7 @@ final class Reducer {
     /** Binds an input of {@code each * blocks} elements, and a result of {@code results}. */
     private static void bind(
             Call call, Comm comm, Buf send, Operand out, long each, int blocks, Buf receive, Operand in, long results) {
-        boolean same = send.count == receive.count && send.count > 0 && Overlap.sameStart(send, receive);
-        if (Shapes.inPlace(call, comm, same ? Buf.IN_PLACE : send)) {
+        if (Shapes.inPlace(call, comm, isSame(send, receive) ? Buf.IN_PLACE : send)) {
             out.inPlace();
             in.bind(call, receive, UPDATE, each, blocks).storingOnly(results);
         } else {
@@ -284,6 +292,10 @@ final class Reducer {
                 in.emptyResultOf(call, out);
             }
         }
+    }
+
+    private static boolean isSame(Buf send, Buf receive) {
+        return send.count == receive.count && send.count > 0 && Overlap.sameStart(send, receive);
     }
 
     private static void requireFit(Call call, Buf send, long inputs, Buf receive, long results) {
@@ -305,10 +317,13 @@ final class Reducer {
     private static long operation(Call call, Op op, Buf send, Buf receive, long count) {
         Datatype type = (send.isInPlace() ? receive : send).type;
         boolean large = count > Integer.MAX_VALUE && !LargeCounts.NATIVE;
-        if ((send.device != null || receive.device != null) && (large || !op.isPredefined())) {
+        if ((send.device != null || receive.device != null)
+                && (large || !op.isPredefined() || op.isMiscomputed(type))) {
             throw call.refuse(
                     ErrorClass.OP,
-                    "would run Java code on device memory, which Java never reads: use a predefined operation, on fewer than 2^31 elements");
+                    "would have to run " + op + " on " + count + " " + type
+                            + " in Java, which never reads device memory:"
+                            + " use a predefined operation on fewer than 2^31 elements of INT or wider, or host memory");
         }
         long operation = op.handle(call, type);
         return large ? UserOp.overRuns(call, operation, op.isCommutative(), type, count) : operation;

@@ -76,6 +76,10 @@ final class UserOp extends SharedHandle {
         return wrapper.handle;
     }
 
+    long handle() {
+        return handle;
+    }
+
     /** Returns the handle, and holds it until the call's operation ends. */
     long use(Call call) {
         if (retired) {

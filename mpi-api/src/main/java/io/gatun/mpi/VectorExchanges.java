@@ -478,7 +478,9 @@ final class VectorExchanges {
                 Overlap.refuse(call, send, receive);
             }
             Operands in = Operands.bind(call, receive, peers, inPlace ? UPDATE : WRITE, false);
-            Operands out = inPlace ? in.inPlace() : Operands.bind(call, send, peers, READ, false);
+            Operands out = !inPlace
+                    ? Operands.bind(call, send, peers, READ, false)
+                    : Defects.OLD_MPICH && form != Form.BLOCKING ? Operands.copies(call, receive) : in.inPlace();
             if (CollectiveCheck.ON) {
                 Buf[] sent = inPlace ? receive : send;
                 CollectiveCheck.agree(

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reachable, KeptArena.Holds {
     /** For memory that is never freed, or that the caller has promised to keep alive. */
+    @SuppressWarnings("ClassInitializationDeadlock") // Only this line initialises the subclass.
     public static final Lifetime BORROWED = new Unmanaged();
 
     Lifetime() {}

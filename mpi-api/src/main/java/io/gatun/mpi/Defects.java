@@ -1,0 +1,27 @@
+package io.gatun.mpi;
+
+import io.gatun.loader.MpiAbi;
+import io.gatun.loader.MpiLibrary;
+
+/**
+ * The libraries' own bugs that Gatun steps around. They go by vendor and version, so that all ranks take the same way.
+ * A library that has not been seen to be free of a bug is treated as having it.
+ */
+final class Defects {
+    private static final MpiLibrary LIBRARY = Lifecycle.library();
+
+    /**
+     * Seen in MPICH 4.0, and not in 5.0; the first two in Intel MPI 2021.17 too. Persistent gathers and scatters of equal blocks move the wrong data; a
+     * nonblocking {@code alltoallw} in place does too; and a large reduce in place crashes at any root but 0.
+     */
+    static final boolean OLD_MPICH = LIBRARY.abi() == MpiAbi.MPICH
+            && !(LIBRARY.vendor().equals("MPICH") && LIBRARY.version().compareTo("5") > 0);
+
+    /** MPICH 4.0 takes the minimum and maximum of unsigned integers as if they were signed. */
+    static final boolean COMPARES_AS_SIGNED = OLD_MPICH && !LIBRARY.vendor().startsWith("Intel");
+
+    /** Open MPI's vector code saturates sums of 8 and 16 bits, while its scalar code, for the tail, wraps them. */
+    static final boolean SATURATES_SUMS = LIBRARY.abi() == MpiAbi.OPEN_MPI;
+
+    private Defects() {}
+}
