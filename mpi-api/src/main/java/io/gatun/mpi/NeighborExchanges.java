@@ -75,6 +75,11 @@ final class NeighborExchanges {
             Overlap.refuse(call, send, send.count, receive, each * sources);
             Operand out = call.reads(send);
             Operand in = call.operand().bind(call, receive, UPDATE, each, sources);
+            if (sources == 0) {
+                // Open MPI sends nothing if the receive count is 0, and the neighbours would wait for ever.
+                in.emptyResultOf(call, out);
+                in.count = out.count;
+            }
             CollectiveCheck.agree(call, comm);
             return call.finish(
                     switch (form) {
