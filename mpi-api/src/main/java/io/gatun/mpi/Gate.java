@@ -66,11 +66,11 @@ final class Gate {
         }
     }
 
-    /** Lets any thread finish MPI, and keeps the main thread's quick way in at SERIALIZED until another one calls. */
+    /** Lets threads take turns and any finish MPI. The main thread keeps its quick way in until another one calls. */
     static void relax() {
         synchronized (LOCK) {
             anyThreadFinishes = true;
-            if (level == ThreadLevel.SERIALIZED) {
+            if (level != ThreadLevel.MULTIPLE) {
                 risesToSerialized = true;
                 level = ThreadLevel.FUNNELED;
                 idleMain = main;

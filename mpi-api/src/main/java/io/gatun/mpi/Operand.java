@@ -159,7 +159,8 @@ final class Operand {
             buf.type.hold();
             heldType = buf.type;
         }
-        if (buf.isNative() && !mustCopy && !buf.sentFromCopy) {
+        mustCopy |= buf.sentFromCopy;
+        if (buf.isNative() && !mustCopy) {
             address = buf.memory;
             if (call.form() != Form.BLOCKING) {
                 hold(buf.requireLifetime(call));

@@ -27,8 +27,8 @@ public interface Leniency {
     Mpi.Version version();
 
     /**
-     * Starts MPI at the level, or at the highest that the library grants, and returns that. Any thread may finish it.
-     * {@link ThreadLevel#SERIALIZED} is as fast as {@link ThreadLevel#FUNNELED} until a second thread calls.
+     * Starts MPI at the level, or at the highest that the library grants, and returns that. At any level threads may
+     * take turns, which libraries allow though the standard does not, and any may finish MPI.
      */
     ThreadLevel init(ThreadLevel level);
 
