@@ -61,7 +61,7 @@ public final class ConnectionRequest {
                         params,
                         ucp_h.UCP_EP_PARAM_FIELD_CONN_REQUEST(),
                         "the peer at " + SocketAddresses.text(clientAddress),
-                        true);
+                        Endpoint.Origin.SOCKET);
             }
         } finally {
             worker.engine.gate.exit();

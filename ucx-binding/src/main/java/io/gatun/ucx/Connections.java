@@ -35,7 +35,7 @@ final class Connections {
     }
 
     /** Makes an endpoint from parameters whose {@code fields} say where it leads. */
-    Endpoint connect(MemorySegment params, long fields, String peer, boolean bySocket) {
+    Endpoint connect(MemorySegment params, long fields, String peer, Endpoint.Origin origin) {
         if (failureStub.address() == 0) {
             failureStub = Native.upcall(this, "failed", ucp_err_handler_cb_t.descriptor(), engine.arena);
         }
@@ -54,7 +54,7 @@ final class Connections {
                 throw Statuses.peerFailure(status, "connecting", peer);
             }
             Statuses.check(status, "connecting to " + peer);
-            Endpoint endpoint = new Endpoint(engine, Native.pointerIn(output).address(), peer, bySocket);
+            Endpoint endpoint = new Endpoint(engine, Native.pointerIn(output).address(), peer, origin);
             endpoints.put(new Handle(endpoint.handle), endpoint);
             engine.sleeper.rouse();
             return endpoint;
@@ -71,13 +71,16 @@ final class Connections {
     void failed(long unusedArgument, long handle, byte status) {
         try {
             Endpoint endpoint = find(handle);
-            if (endpoint != null && endpoint.failureStatus() == Statuses.OK) {
-                failedCount++;
+            if (endpoint != null) {
                 endpoint.lifecycle.failed(status);
             }
         } catch (Throwable e) {
             engine.upcallFailed(e);
         }
+    }
+
+    void countFailure() {
+        failedCount++;
     }
 
     /** The endpoint's handle is about to go back to UCX. */

@@ -28,7 +28,7 @@ final class Contexts {
                             | ucp_h.UCP_PARAM_FIELD_REQUEST_SIZE()
                             | ucp_h.UCP_PARAM_FIELD_TAG_SENDER_MASK()
                             | ucp_h.UCP_PARAM_FIELD_MT_WORKERS_SHARED());
-            long features = 0;
+            long features = UcxFeature.ACTIVE_MESSAGE.nativeBits(); // A graceful close is one.
             for (UcxFeature feature : options.features()) {
                 features |= feature.nativeBits();
             }

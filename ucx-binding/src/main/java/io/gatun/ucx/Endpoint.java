@@ -16,6 +16,14 @@ import org.jspecify.annotations.Nullable;
  * starting another throws.
  */
 public final class Endpoint implements AutoCloseable {
+    /** What an endpoint was made from. */
+    enum Origin {
+        SOCKET,
+        ADDRESS,
+        /** The address of a worker that may not be Gatun's. */
+        FOREIGN_ADDRESS
+    }
+
     final Engine engine;
     final long handle;
     final Lifecycle lifecycle;
@@ -24,13 +32,16 @@ public final class Endpoint implements AutoCloseable {
     /** The bits of the features that can be used; none once it has failed or begun to close. */
     private int usable;
 
-    Endpoint(Engine engine, long handle, String peer, boolean bySocket) {
+    private volatile boolean hasLanes;
+
+    Endpoint(Engine engine, long handle, String peer, Origin origin) {
         this.engine = engine;
         this.handle = handle;
         this.peer = peer;
-        this.bySocket = bySocket;
+        this.bySocket = origin == Origin.SOCKET;
+        this.hasLanes = !bySocket;
         this.usable = engine.context.featureBits;
-        this.lifecycle = new Lifecycle(this, engine, bySocket);
+        this.lifecycle = new Lifecycle(this, engine, origin);
     }
 
     // Tagged messages.
@@ -106,6 +117,7 @@ public final class Endpoint implements AutoCloseable {
         engine.gate.enter();
         try {
             require(UcxFeature.STREAM);
+            lifecycle.needsAnswer = true;
             long params = reused.begin(engine, OperationKind.SEND, data, 0);
             return reused.posted(
                     data.bytes == 0 ? 0 : Ucp.streamSend(handle, reused.data.address, reused.data.count, params), this);
@@ -115,8 +127,8 @@ public final class Endpoint implements AutoCloseable {
     }
 
     /**
-     * Receives the stream's next bytes: at least one, and at most a buffer full. UCX discards unread bytes when the
-     * peer closes, and the receive then fails; so let the peer wait for an answer before it closes.
+     * Receives the stream's next bytes: at least one, and at most a buffer full. What the peer sent before a
+     * graceful close can still be received; past that, a receive fails as {@link UcxException.Reason#PEER_FAILED}.
      */
     public Operation streamRecv(UcxBuffer into) {
         return streamRecv(into, new Operation(engine));
@@ -140,6 +152,13 @@ public final class Endpoint implements AutoCloseable {
     private Operation streamRecv(UcxBuffer into, int flags, Operation reused) {
         engine.gate.enter();
         try {
+            if (usable == 0
+                    && lifecycle.isOpen()
+                    && into.kind == MemoryKind.HOST
+                    && lifecycle.unread.bytes() >= (flags == 0 ? 1 : into.bytes)) {
+                reused.requireIdle(engine);
+                return reused.endedAtOnce(OperationKind.STREAM_RECV, lifecycle.unread.moveTo(into));
+            }
             require(UcxFeature.STREAM);
             long params = reused.begin(engine, OperationKind.STREAM_RECV, into, engine.params.flags(flags));
             if (into.bytes == 0) {
@@ -171,6 +190,7 @@ public final class Endpoint implements AutoCloseable {
         engine.gate.enter();
         try {
             require(UcxFeature.ACTIVE_MESSAGE);
+            lifecycle.needsAnswer = true;
             int flags = type.flags(data);
             if (flags == 0 && header.bytes == 0 && reused.beginPlainSend(engine, data)) {
                 return reused.sent(
@@ -201,11 +221,16 @@ public final class Endpoint implements AutoCloseable {
     // Remote memory.
 
     /**
-     * Opens a region of the peer's memory for put, get and atomics. It closes with this endpoint, if not before.
+     * Opens a region of the peer's memory for put, get and atomics. It closes with this endpoint, if not before. The
+     * first call on an endpoint that was made through a listener waits for a {@link #flush}.
      *
      * @param key from {@link MemoryRegion#key} in the context that this endpoint leads to
      */
     public RemoteMemory open(RegionKey key) {
+        if (!hasLanes) {
+            flush().await(); // UCX crashes on a key that was unpacked before the endpoint had its lanes.
+            hasLanes = true;
+        }
         engine.gate.enter();
         try {
             requireHealthy();
@@ -327,8 +352,8 @@ public final class Endpoint implements AutoCloseable {
     }
 
     /**
-     * Begins a graceful close: waiting receives are canceled, and sends are finished and flushed. The operation never
-     * fails. It ends when the endpoint is closed, which is never if a live peer leaves a large send unreceived; {@link
+     * Begins a graceful close: waiting receives are canceled, and sends are finished and delivered. The operation never
+     * fails. It ends when the endpoint is closed, which is never if a live peer makes no progress, or leaves a large send unreceived; {@link
      * #abort} then ends it. A second call returns the same operation.
      */
     public Operation disconnect() {
@@ -340,7 +365,8 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    /** Closes at once. Operations in flight fail as canceled, and data on its way may be lost. Twice is harmless. */
+    /** * Closes at once. Operations in flight fail as canceled, and data on its way may be lost. A peer that was connected
+     * by its worker address may learn of it only when this process ends. Twice is harmless. */
     public void abort() {
         engine.gate.enter();
         try {

@@ -29,6 +29,9 @@ final class Engine {
     /** Each request has room for its operation's slot. */
     static final long REQUEST_BYTES = Integer.BYTES;
 
+    /** Some peer may never fall silent. */
+    private static final int MOST_DRAINS = 4096;
+
     private static final int MOST_POLLED = 256;
     private static final int MOST_WATCHED = 8;
 
@@ -100,6 +103,15 @@ final class Engine {
             work += deliverMessages();
         }
         return (++ticks & SPINS_PER_LOOK) == 0 || attention ? work + attend() : work;
+    }
+
+    /** Lets UCX do all that it can do now. Nothing is delivered. */
+    void drain() {
+        // Deferred work can take a second call to be reached, and need not count as work.
+        int idle = 0;
+        for (int calls = 0; calls < MOST_DRAINS && idle < 3; calls++) {
+            idle = Ucp.progress(handle) == 0 ? idle + 1 : 0;
+        }
     }
 
     // The operations in flight.
@@ -325,6 +337,7 @@ final class Engine {
         usable = 0;
         inbox.close();
         inFlight(_ -> true).forEach(Operation::cancel);
+        drain();
         sweep();
         List<Operation> stuck = inFlight(_ -> true);
         stuck.forEach(this::forget);

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps a worker's active messages from UCX's callback until their handlers can run. Guarded by its gate. */
 final class Inbox {
+    /** The id of the message with which an endpoint closes. */
+    static final int GOODBYE = AmType.MAX_ID + 1;
+
     private static final int MOST_KEPT = 256;
     private static final long DESCRIPTOR = ucp_h.UCP_AM_RECV_ATTR_FLAG_DATA() | ucp_h.UCP_AM_RECV_ATTR_FLAG_RNDV();
     private static final long ATTRIBUTES = ucp_am_recv_param.recv_attr$offset();
@@ -33,11 +36,8 @@ final class Inbox {
     Inbox(Engine engine) {
         this.engine = engine;
         this.ring = new ActiveMessage[] {new ActiveMessage(engine)};
-        boolean enabled = (engine.context.featureBits & UcxFeature.ACTIVE_MESSAGE.bit()) != 0;
-        this.maxHeaderBytes = enabled ? Queries.maxAmHeaderBytes(engine.handle) : 0;
-        if (enabled) {
-            registerEveryId();
-        }
+        this.maxHeaderBytes = Queries.maxAmHeaderBytes(engine.handle);
+        registerEveryId();
     }
 
     @SuppressWarnings("unchecked") // The array never leaves this class.
@@ -61,7 +61,7 @@ final class Inbox {
         ucp_am_handler_param_t.cb(
                 params, Native.upcall(this, "arrive", ucp_am_recv_callback_t.descriptor(), engine.arena));
         MemorySegment worker = Native.pointer(engine.handle);
-        for (int id = AmType.MAX_ID; id >= 0; id--) {
+        for (int id = GOODBYE; id >= 0; id--) {
             Native.setInt(params.address() + ucp_am_handler_param_t.id$offset(), id);
             Native.setLong(params.address() + ucp_am_handler_param_t.arg$offset(), id);
             Statuses.check(ucp_h.ucp_worker_set_am_recv_handler(worker, params), "setting an active-message handler");
@@ -82,6 +82,8 @@ final class Inbox {
         try {
             if (closed) {
                 return (byte) Statuses.OK;
+            } else if (id == GOODBYE) {
+                return (byte) peerParted(data, params);
             }
             if (count == ring.length) {
                 resize(2 * count);
@@ -104,6 +106,17 @@ final class Inbox {
             engine.upcallFailed(e);
             return (byte) Statuses.OK;
         }
+    }
+
+    /** The answer waits until the endpoint has saved its unread bytes. With no endpoint, UCX answers at once. */
+    private int peerParted(long data, long params) {
+        Endpoint endpoint = engine.connections.find(Native.getLong(params + SENDER));
+        boolean wantsAnswer = (Native.getLong(params + ATTRIBUTES) & ucp_h.UCP_AM_RECV_ATTR_FLAG_RNDV()) != 0;
+        if (endpoint == null) {
+            return Statuses.OK;
+        }
+        endpoint.lifecycle.peerParted(wantsAnswer ? data : 0);
+        return wantsAnswer ? Statuses.IN_PROGRESS : Statuses.OK;
     }
 
     /** Runs the handlers of the messages that are here now, and returns how many. */

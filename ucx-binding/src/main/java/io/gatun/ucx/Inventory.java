@@ -59,6 +59,10 @@ record Inventory(List<Transport> transports, Set<MemoryKind> memoryKinds, boolea
         return transports.stream().anyMatch(Transport::isRdma);
     }
 
+    boolean hasTcp() {
+        return transports.stream().anyMatch(transport -> transport.name().equals("tcp"));
+    }
+
     boolean hasSharedMemory() {
         return transports.stream().anyMatch(Transport::isSharedMemory);
     }

@@ -10,27 +10,32 @@ import org.jspecify.annotations.Nullable;
 /**
  * How an endpoint fails and closes, so that each of its operations ends. Guarded by the worker's gate.
  *
- * <p>UCX's own graceful close neither waits for rendezvous sends nor can be forced once it has begun. So a disconnect
- * first waits for the operations, then flushes, and only then hands the endpoint back.
+ * <p>UCX's own graceful close neither waits for rendezvous sends nor can be forced once it has begun. And the news of
+ * it can overtake the last messages, which the peer's UCX then drops. So a disconnect waits for the operations, says
+ * goodbye behind them, flushes, and only then hands the endpoint back. The goodbye is a rendezvous active message, which
+ * ends when the peer has come that far; a peer that does not use Gatun answers it too, with a warning.
  */
 final class Lifecycle {
     /** How long UCX gets to end the operations of a dead or closed endpoint. It never ends a half-received message. */
     private static final long GRACE_NANOS = 1_000_000_000;
-    /** A limit on reading what a peer sent before it went, as other peers may never fall silent. */
-    private static final int MOST_DRAINS = 4096;
 
     private enum State {
         OPEN,
         DRAINING,
+        PARTING,
         FLUSHING,
         RELEASED
     }
 
     final Set<RemoteMemory> keys = new HashSet<>();
 
+    final UnreadStream unread = new UnreadStream();
+    /** Whether anything has been sent that the peer's UCX needs the connection for. */
+    boolean needsAnswer;
+
     private final Endpoint endpoint;
     private final Engine engine;
-    private final boolean bySocket;
+    private final Endpoint.Origin origin;
     private State state = State.OPEN;
     private int failureStatus = Statuses.OK;
     private int inFlight;
@@ -40,22 +45,30 @@ final class Lifecycle {
     private boolean unsettled;
     private boolean mustCancel;
     private boolean mustReport;
+    private boolean peerParted;
+    /** The descriptor of the peer's goodbye, until it is answered; otherwise 0. */
+    private long goodbye;
+
     private long graceStart;
     private @Nullable Consumer<? super UcxException> handler;
-    /** The flush or the native close in flight. */
+    /** The goodbye, the flush or the native close in flight. */
     private @Nullable Operation stage;
 
     private @Nullable Operation disconnect;
     private boolean disconnected;
 
-    Lifecycle(Endpoint endpoint, Engine engine, boolean bySocket) {
+    Lifecycle(Endpoint endpoint, Engine engine, Endpoint.Origin origin) {
         this.endpoint = endpoint;
         this.engine = engine;
-        this.bySocket = bySocket;
+        this.origin = origin;
     }
 
     boolean isOpen() {
         return state == State.OPEN;
+    }
+
+    boolean isReleased() {
+        return state == State.RELEASED;
     }
 
     int failureStatus() {
@@ -70,6 +83,8 @@ final class Lifecycle {
         inFlight++;
         if (kind == OperationKind.STREAM_RECV) {
             streamReceives++;
+        } else if (kind == OperationKind.SEND) {
+            needsAnswer = true;
         }
         if (failureStatus != Statuses.OK) {
             unsettle();
@@ -92,9 +107,20 @@ final class Lifecycle {
 
     /** Inside UCX's callback, so it only takes note. */
     void failed(int status) {
+        if (failureStatus != Statuses.OK) {
+            return;
+        }
+        engine.connections.countFailure();
         failureStatus = status;
         mustReport = true;
         endpoint.forbid();
+        unsettle();
+    }
+
+    /** Inside UCX's callback too. The descriptor is 0 if the peer wants no answer. */
+    void peerParted(long descriptor) {
+        peerParted = true;
+        goodbye = descriptor;
         unsettle();
     }
 
@@ -113,6 +139,7 @@ final class Lifecycle {
     }
 
     void abort() {
+        answerGoodbye();
         if (state != State.RELEASED) {
             endpoint.forbid();
             cancelReceives();
@@ -130,13 +157,13 @@ final class Lifecycle {
 
     /** Runs after a progress, and returns whether there is nothing more to do. */
     boolean step(long now) {
+        answerGoodbye();
         boolean failed = failureStatus != Statuses.OK;
         if (mustCancel) {
             mustCancel = false;
             // The news of a close can overtake the peer's last messages, which travel on another lane.
-            int drains = failed ? MOST_DRAINS : 0;
-            while (drains > 0 && Ucp.progress(engine.handle) > 0) {
-                drains--;
+            if (failed) {
+                engine.drain();
             }
             cancelReceives();
         }
@@ -145,16 +172,7 @@ final class Lifecycle {
             mustReport = false;
             engine.later(() -> told.accept(Statuses.peerFailure(failureStatus, "the connection", endpoint.peer())));
         }
-        if (failed && (state == State.DRAINING || state == State.FLUSHING)) {
-            release(true);
-        } else if (state == State.DRAINING && inFlight == streamReceives) {
-            state = State.FLUSHING;
-            stage = control(OperationKind.FLUSH, 0);
-        } else if (state == State.FLUSHING && isStageDone()) {
-            // Without a socket, only a forced close frees the endpoint before its worker goes. All is delivered by now.
-            release(!bySocket || (stage != null && stage.failure() != null));
-        }
-        if (state == State.DRAINING || state == State.FLUSHING) {
+        if (state != State.OPEN && state != State.RELEASED && !advance(failed)) {
             return false;
         }
         if (inFlight > 0 && now - graceStart > GRACE_NANOS) {
@@ -171,6 +189,56 @@ final class Lifecycle {
         return true;
     }
 
+    /** Takes a disconnect as far as it can go now, and returns whether the endpoint is back with UCX. */
+    private boolean advance(boolean failed) {
+        if (failed) {
+            release(true);
+        }
+        if (state == State.DRAINING && inFlight == streamReceives) {
+            state = State.PARTING;
+            stage = sayGoodbye();
+        }
+        if (state == State.PARTING && isStageDone() && failureStatus == Statuses.OK) {
+            state = State.FLUSHING;
+            Operation flush = new Operation(engine);
+            stage = tracked(flush, Ucp.flushEndpoint(endpoint.handle, flush.begin(OperationKind.FLUSH, 0)));
+        }
+        if (state == State.FLUSHING && isStageDone()) {
+            // Without a socket, only a forced close frees the endpoint before its worker goes. All is delivered by now.
+            release(origin != Endpoint.Origin.SOCKET || (stage != null && stage.failure() != null));
+        }
+        return state == State.RELEASED;
+    }
+
+    /** With nothing at stake it waits for no answer, and is said only where nothing else would tell the peer. */
+    private @Nullable Operation sayGoodbye() {
+        boolean onlyNews =
+                origin == Endpoint.Origin.ADDRESS && engine.context.options().peerErrors();
+        if (origin == Endpoint.Origin.FOREIGN_ADDRESS || !(needsAnswer || onlyNews)) {
+            return null;
+        }
+        int protocol = needsAnswer ? ucp_h.UCP_AM_SEND_FLAG_RNDV() : ucp_h.UCP_AM_SEND_FLAG_EAGER();
+        Operation send = new Operation(engine);
+        long params = send.begin(OperationKind.CLOSE, engine.params.flags(protocol | ucp_h.UCP_AM_SEND_FLAG_REPLY()));
+        long anyByte = engine.params.none;
+        return tracked(send, Ucp.amSend(endpoint.handle, Inbox.GOODBYE, 0, 0, anyByte, 1, params));
+    }
+
+    private void answerGoodbye() {
+        if (peerParted && state != State.RELEASED) {
+            if (engine.context.options().features().contains(UcxFeature.STREAM)) {
+                unread.rescue(engine, endpoint.handle);
+            }
+            failed(ucp_h.UCS_ERR_CONNECTION_RESET());
+        }
+        peerParted = false;
+        long descriptor = goodbye;
+        if (descriptor != 0) {
+            goodbye = 0;
+            Ucp.amRelease(engine.handle, descriptor);
+        }
+    }
+
     private boolean isStageDone() {
         return stage == null || stage.poll();
     }
@@ -181,18 +249,18 @@ final class Lifecycle {
         List.copyOf(keys).forEach(RemoteMemory::closeUnderGate);
         // UCX refuses a forced close without peer error handling.
         boolean forced = force && engine.context.options().peerErrors();
-        stage = control(OperationKind.CLOSE, forced ? engine.params.flags(ucp_h.UCP_EP_CLOSE_FLAG_FORCE()) : 0);
+        Operation close = new Operation(engine);
+        long params =
+                close.begin(OperationKind.CLOSE, forced ? engine.params.flags(ucp_h.UCP_EP_CLOSE_FLAG_FORCE()) : 0);
+        stage = tracked(
+                close,
+                ucp_h.ucp_ep_close_nbx(Native.pointer(endpoint.handle), Native.pointer(params))
+                        .address());
         unsettle();
     }
 
-    /** Starts the flush or the close. Null if it failed at once: the peer is gone, and there is nothing to wait for. */
-    private @Nullable Operation control(OperationKind kind, int fields) {
-        Operation operation = new Operation(engine);
-        long params = operation.begin(kind, fields);
-        long result = kind == OperationKind.FLUSH
-                ? Ucp.flushEndpoint(endpoint.handle, params)
-                : ucp_h.ucp_ep_close_nbx(Native.pointer(endpoint.handle), Native.pointer(params))
-                        .address();
+    /** Null if the stage has ended at once. If it failed, the peer is gone, and there is nothing to wait for either. */
+    private static @Nullable Operation tracked(Operation operation, long result) {
         return Statuses.isRequest(result) ? operation.posted(result, null) : null;
     }
 

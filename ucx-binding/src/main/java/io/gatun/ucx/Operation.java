@@ -75,7 +75,7 @@ public final class Operation {
     }
 
     /**
-     * Makes progress until it ends. It spins at first, and sleeps between polls after 20 ms with nothing to do.
+     * Makes progress until it ends. It spins at first, and sleeps until an event after 1 ms with nothing to do.
      *
      * @return this operation
      * @throws UcxException if it failed, or if the thread is interrupted
@@ -473,7 +473,9 @@ public final class Operation {
         } else if (on != null && on.failureStatus() != Statuses.OK) {
             return Statuses.peerFailure(on.failureStatus(), kind.description, on.peer());
         }
-        return Statuses.failure(status, kind.description, "");
+        // Transports give all sorts of codes to what a local close cuts off.
+        return Statuses.failure(
+                on != null && on.lifecycle.isReleased() ? Statuses.CANCELED : status, kind.description, "");
     }
 
     // Waiting.

@@ -29,14 +29,39 @@ public final class RemoteAtomics {
         return start(op.nativeValue(), offset, operand, 0, op == AtomicOp.SWAP, reused);
     }
 
-    /** {@return an update whose {@link Operation#value} is the value before it} */
+    /**
+     * Starts an update whose {@link Operation#value} is the value before it. Where the loaded UCX gets a fetching AND, OR
+     * or XOR wrong, as Debian 12's does, this does it by compare-and-exchange, and waits for it to end.
+     */
     public Operation getAndUpdate(AtomicOp op, long offset, long operand) {
         return getAndUpdate(op, offset, operand, new Operation(engine));
     }
 
     /** {@return {@code reused}, started as by {@link #getAndUpdate(AtomicOp, long, long)}} */
     public Operation getAndUpdate(AtomicOp op, long offset, long operand, Operation reused) {
-        return start(op.nativeValue(), offset, operand, 0, true, reused);
+        if (op == AtomicOp.ADD || op == AtomicOp.SWAP || BitwiseFetch.WORKS) {
+            return start(op.nativeValue(), offset, operand, 0, true, reused);
+        }
+        requireFits(operand);
+        long expected;
+        long found = 0;
+        do {
+            expected = found;
+            long replacement = switch (op) {
+                case AND -> expected & operand;
+                case OR -> expected | operand;
+                default -> expected ^ operand;
+            };
+            found = compareAndExchange(
+                            offset, expected, width == Integer.BYTES ? (int) replacement : replacement, reused)
+                    .await()
+                    .value();
+        } while (found != expected);
+        return reused;
+    }
+
+    Operation fetchNatively(AtomicOp op, long offset, long operand) {
+        return start(op.nativeValue(), offset, operand, 0, true, new Operation(engine));
     }
 
     /** {@return a change to {@code replacement} if the value is {@code expected}; its value is the one it found} */

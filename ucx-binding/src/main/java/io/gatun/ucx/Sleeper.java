@@ -14,7 +14,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Puts a worker's threads to sleep on its event descriptor, and wakes them. A sleeper does not hold the gate. */
 final class Sleeper {
-    private static final long SPIN_NANOS = 20_000_000;
+    private static final long SPIN_NANOS = 1_000_000;
     private static final long NAP_NANOS = 1_000_000;
     /** An interrupt does not end {@code poll}, so it is noticed this late at most. */
     private static final long LONGEST_SLEEP_NANOS = 250_000_000;

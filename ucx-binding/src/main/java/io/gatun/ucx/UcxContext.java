@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
  * a {@link Worker} for each thread that communicates. Any thread may call.
  */
 public final class UcxContext implements AutoCloseable {
-    private static final String SHARED_MEMORY_ERRORS = "MM_ERROR_HANDLING";
-    private static final String KEEPALIVE = "KEEPALIVE_INTERVAL";
 
     final MemorySegment pointer;
     final int featureBits;
@@ -69,29 +67,55 @@ public final class UcxContext implements AutoCloseable {
      * @throws io.gatun.loader.LoadException if there is no UCX
      */
     public static UcxContext open(UcxOptions options) {
-        NativeLibrary library = UcxLoader.load();
-        UcxVersion version = Queries.version();
-        version.require(1, 13, "Gatun");
-        UcxOptions base = options;
-        UcxOptions effective = options;
-        if (options.peerErrors()) {
-            // UCX's defaults take 20 s to notice a dead peer, and give up shared memory to notice one at all.
-            base = withDefault(options, KEEPALIVE, "1s");
-            effective = withDefault(base, SHARED_MEMORY_ERRORS, "y");
-        }
-        MemorySegment pointer = Contexts.create(effective, version);
-        Inventory inventory = Inventory.of(pointer);
-        if (!inventory.hasSharedMemory()
-                && effective.settings().size() > base.settings().size()) {
-            // Each worker would warn of a setting that no transport took.
-            ucp_h.ucp_cleanup(pointer);
-            effective = base;
-            pointer = Contexts.create(effective, version);
-        }
-        UcxContext context = new UcxContext(pointer, effective, inventory, library);
+        UcxContext context = openSilently(options);
         context.report.rdmaFindings().forEach(Warnings::report);
         SlowSettings.in(System.getenv()).forEach(Warnings::report);
         return context;
+    }
+
+    static UcxContext openSilently(UcxOptions options) {
+        NativeLibrary library = UcxLoader.load();
+        UcxVersion version = Queries.version();
+        version.require(1, 13, "Gatun");
+        if (options.peerErrors()) {
+            requireAtomicsPossible(options, version);
+        }
+        UcxOptions hoped = withDefaults(options, version, true, true);
+        MemorySegment pointer = Contexts.create(hoped, version);
+        Inventory inventory = Inventory.of(pointer);
+        UcxOptions effective = withDefaults(options, version, inventory.hasSharedMemory(), inventory.hasTcp());
+        if (effective.settings().size() != hoped.settings().size()) {
+            // Each worker would warn of a setting that no transport took.
+            ucp_h.ucp_cleanup(pointer);
+            pointer = Contexts.create(effective, version);
+        }
+        return new UcxContext(pointer, effective, inventory, library);
+    }
+
+    /** What makes peer errors quick to notice, and keeps them from costing peers on one host their shared memory. */
+    private static UcxOptions withDefaults(UcxOptions options, UcxVersion version, boolean sharedMemory, boolean tcp) {
+        if (!options.peerErrors()) {
+            return options;
+        }
+        UcxOptions result = withDefault(options, "KEEPALIVE_INTERVAL", "1s");
+        if (sharedMemory) {
+            result = withDefault(result, "MM_ERROR_HANDLING", "y");
+        }
+        // The earlier protocols send large messages by any put that they find, even TCP's over loopback.
+        if (sharedMemory && tcp && !version.isAtLeast(1, 16) && System.getenv("UCX_TCP_PUT_ENABLE") == null) {
+            result = withDefault(result, "PUT_ENABLE", "n");
+        }
+        return result;
+    }
+
+    /** With peer errors on, UCX's current protocols answer an atomic operation by failing its endpoint. */
+    private static void requireAtomicsPossible(UcxOptions options, UcxVersion version) {
+        if (options.features().contains(UcxFeature.ATOMIC)
+                && "y".equals(Contexts.settings(options).get("PROTO_ENABLE"))) {
+            throw UcxException.unsupported(
+                    "UCX " + version + " has no atomics that handle peer errors; open the context"
+                            + " for atomics with UcxOptions.withPeerErrors(false)");
+        }
     }
 
     private static UcxOptions withDefault(UcxOptions options, String name, String value) {

@@ -12,7 +12,10 @@ public enum UcxFeature {
     ACTIVE_MESSAGE,
     /** Put and get. */
     REMOTE_MEMORY,
-    /** Atomic operations on 32 and 64 bits. */
+    /**
+     * Atomic operations on 32 and 64 bits. From 1.16, UCX has no atomics that handle peer errors, so the
+     * context must be opened {@linkplain UcxOptions#withPeerErrors without them}.
+     */
     ATOMIC,
     /** Sleeping until an event. */
     WAKEUP;
@@ -36,6 +39,6 @@ public enum UcxFeature {
 
     IllegalStateException missing() {
         return new IllegalStateException(
-                "the context was opened without UcxFeature." + this + "; add it to UcxOptions.withFeatures");
+                "the context was opened without UcxFeature." + this + "; add it with UcxOptions.with");
     }
 }

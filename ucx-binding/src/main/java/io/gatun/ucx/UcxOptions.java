@@ -2,6 +2,7 @@ package io.gatun.ucx;
 
 import java.time.Duration;
 import java.util.Collections;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -11,7 +12,7 @@ import java.util.Set;
 /**
  * How to open a {@link UcxContext}. Start from {@link #defaults}.
  *
- * @param features what the context can do; all of it by default
+ * @param features what the context can do; all but {@link UcxFeature#ATOMIC} by default
  * @param settings UCX's variables without their {@code UCX_} prefix, on top of the environment's
  * @param peerErrors whether a dead peer is detected and reported; both ends of a connection must agree. On by default
  * @param linger how long a graceful close waits for a peer before it gives up; 5 s by default
@@ -41,14 +42,22 @@ public record UcxOptions(
         settings = Collections.unmodifiableMap(named);
     }
 
-    /** {@return every feature, peer errors on, and the environment's settings} */
+    /** {@return every feature but atomics, peer errors on, and the environment's settings} */
     public static UcxOptions defaults() {
-        return new UcxOptions(Set.of(UcxFeature.values()), Map.of(), true, Duration.ofSeconds(5), 0);
+        return new UcxOptions(
+                EnumSet.complementOf(EnumSet.of(UcxFeature.ATOMIC)), Map.of(), true, Duration.ofSeconds(5), 0);
     }
 
     /** {@return these options with only the given features} */
     public UcxOptions withFeatures(UcxFeature... only) {
         return new UcxOptions(Set.copyOf(List.of(only)), settings, peerErrors, linger, tagSenderMask);
+    }
+
+    /** {@return these options with one more feature} */
+    public UcxOptions with(UcxFeature feature) {
+        Set<UcxFeature> more = EnumSet.copyOf(features);
+        more.add(feature);
+        return new UcxOptions(more, settings, peerErrors, linger, tagSenderMask);
     }
 
     /** {@return these options with one more setting, as in {@code with("TLS", "rc,sm")}} */

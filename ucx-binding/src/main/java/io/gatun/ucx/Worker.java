@@ -111,7 +111,7 @@ public final class Worker implements AutoCloseable {
         engine.gate.enter();
         try {
             engine.requireOpen();
-            return WorkerAddress.fromNative(Queries.address(engine.handle));
+            return new WorkerAddress(Queries.address(engine.handle), false);
         } finally {
             engine.gate.exit();
         }
@@ -128,7 +128,10 @@ public final class Worker implements AutoCloseable {
             MemorySegment params = ucp_ep_params_t.allocate(arena);
             ucp_ep_params_t.address(params, arena.allocateFrom(JAVA_BYTE, address.toNative()));
             return engine.connections.connect(
-                    params, ucp_h.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS(), "the peer at " + address, false);
+                    params,
+                    ucp_h.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS(),
+                    "the peer at " + address,
+                    address.foreign ? Endpoint.Origin.FOREIGN_ADDRESS : Endpoint.Origin.ADDRESS);
         } finally {
             engine.gate.exit();
         }
@@ -162,7 +165,8 @@ public final class Worker implements AutoCloseable {
                     params,
                     ucp_h.UCP_EP_PARAMS_FLAGS_CLIENT_SERVER()
                             | (hasClientId ? ucp_h.UCP_EP_PARAMS_FLAGS_SEND_CLIENT_ID() : 0));
-            return engine.connections.connect(params, fields, "the peer at " + SocketAddresses.text(listener), true);
+            return engine.connections.connect(
+                    params, fields, "the peer at " + SocketAddresses.text(listener), Endpoint.Origin.SOCKET);
         } finally {
             engine.gate.exit();
         }

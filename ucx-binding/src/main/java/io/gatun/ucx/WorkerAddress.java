@@ -6,9 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a {@link Worker} can be reached. It is a value: send its bytes to peers by any means. */
 public final class WorkerAddress {
+    /** Whether its worker may not be Gatun's. */
+    final boolean foreign;
+
     private final byte[] packed;
 
-    private WorkerAddress(byte[] packed) {
+    WorkerAddress(byte[] packed, boolean foreign) {
+        this.foreign = foreign;
         this.packed = packed;
     }
 
@@ -18,12 +22,12 @@ public final class WorkerAddress {
      * @throws IllegalArgumentException if they are cut short, damaged, or something else
      */
     public static WorkerAddress fromBytes(byte[] bytes) {
-        return new WorkerAddress(Envelope.ADDRESS.open(bytes));
+        return new WorkerAddress(Envelope.ADDRESS.open(bytes), false);
     }
 
     /** {@return the address from a C program's {@code ucp_address_t}, unchecked: wrong bytes can crash UCX} */
     public static WorkerAddress fromNative(byte[] packed) {
-        return new WorkerAddress(packed.clone());
+        return new WorkerAddress(packed.clone(), true);
     }
 
     /** {@return the address with its length and a checksum} */

@@ -1,0 +1,51 @@
+package io.gatun.ucx;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.gatun.loader.Finding;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A program for tests that need a process of their own: its argument says what to try, and it prints the outcome. */
+final class CheckAtLoad {
+    private CheckAtLoad() {}
+
+    public static void main(String[] args) {
+        try (UcxContext context = UcxContext.open()) {
+            System.out.println("findings: "
+                    + context.report().findings().stream().map(Finding::id).toList());
+            for (String attempt : args) {
+                try {
+                    switch (attempt) {
+                        case "multiple" -> context.newWorker(ThreadMode.MULTIPLE);
+                        case "serialized" -> context.newWorker(ThreadMode.SERIALIZED);
+                        case "register" ->
+                            context.register(UcxBuffer.of(context.arena().allocate(16 << 20)));
+                        default -> UcxReport.load().require(attempt);
+                    }
+                    System.out.println(attempt + ": ok");
+                } catch (UcxException e) {
+                    System.out.println(attempt + ": " + e.getMessage());
+                }
+            }
+        }
+    }
+
+    /** Runs it, after {@code prefix}, and returns all that it printed. */
+    static String run(List<String> prefix, String... attempts) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of("timeout", "-s", "KILL", "120"));
+        command.addAll(prefix);
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), CheckAtLoad.class.getName()));
+        command.addAll(List.of(attempts));
+        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        String printed = new String(process.getInputStream().readAllBytes(), UTF_8);
+        if (process.waitFor() != 0) {
+            throw new AssertionError("exit status " + process.exitValue() + ":\n" + printed);
+        }
+        return printed;
+    }
+}

@@ -1,0 +1,126 @@
+package io.gatun.ucx.peers;
+
+import static io.gatun.ucx.Worker.EXACT_TAG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gatun.ucx.AmType;
+import io.gatun.ucx.Endpoint;
+import io.gatun.ucx.Operation;
+import io.gatun.ucx.RemoteMemory;
+import io.gatun.ucx.UcxBuffer;
+import io.gatun.ucx.UcxException;
+import io.gatun.ucx.UcxException.Reason;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
+
+class DeadPeerTest extends OnEachLink {
+    /** Each costs a JVM's start and a round of keepalive. */
+    private static final int KILLS = Integer.getInteger("gatun.test.kills", 2);
+
+    private static final int LARGE = 2 << 20;
+    private static final AmType TYPE = AmType.of(1);
+
+    @Test
+    void aPeerKilledAtARandomMomentFailsEveryKindOfTrafficInTime() throws Exception {
+        Random random = new Random(Long.getLong("gatun.test.seed", 1));
+        for (int kill = 0; kill < KILLS; kill++) {
+            boolean bySocket = kill % 2 == 0;
+
+            long micros = random.nextInt(100_000);
+            pair.runWithVictim(side -> survive(side, bySocket, micros), side -> {
+                side.tell(ProcessHandle.current().pid());
+                startTraffic(side, connect(side, bySocket));
+                side.until(() -> false);
+            });
+        }
+    }
+
+    private static Endpoint connect(Side side, boolean bySocket) throws Exception {
+        return bySocket ? side.connectBySocket() : side.connect();
+    }
+
+    private static void survive(Side side, boolean bySocket, long micros) throws Exception {
+        side.alone = true;
+        side.mayLog = true;
+        ProcessHandle victim = ProcessHandle.of(side.hear(Long.class)).orElseThrow();
+        Endpoint peer = connect(side, bySocket);
+        List<CompletableFuture<UcxException>> traffic = startTraffic(side, peer);
+        traffic.add(repeat(() -> side.worker.tagRecv(UcxBuffer.EMPTY, 99, EXACT_TAG)));
+        CompletableFuture<Long> killed = new CompletableFuture<>();
+        Thread.ofPlatform().start(() -> {
+            LockSupport.parkNanos(micros * 1000);
+            killed.complete(System.nanoTime());
+            victim.destroyForcibly();
+        });
+
+        for (CompletableFuture<UcxException> kind : traffic) {
+            UcxException failure = side.join(kind);
+            assertThat(killed)
+                    .as("failed while the peer was alive: %s", failure)
+                    .isDone();
+            assertThat(failure.reason()).as(failure.getMessage()).isEqualTo(Reason.PEER_FAILED);
+        }
+        peer.close();
+        peer.close();
+        // A card retries for seconds before it gives up on a peer.
+        assertThat(Duration.ofNanos(System.nanoTime() - killed.get()))
+                .isLessThan(Duration.ofSeconds(side.link.isRdma() ? 100 : 5));
+    }
+
+    /** Keeps every kind of operation going in both directions: short, in fragments, and by rendezvous. */
+    private static List<CompletableFuture<UcxException>> startTraffic(Side side, Endpoint peer) throws IOException {
+        UcxBuffer out = UcxBuffer.of(side.arena.allocate(LARGE));
+        UcxBuffer in = UcxBuffer.of(side.arena.allocate(LARGE));
+        side.worker.onMessage(TYPE, message -> {
+            try {
+                message.receive(in);
+            } catch (UcxException _) {
+                // Its sender has died.
+            }
+        });
+        side.share(side.context.register(UcxBuffer.of(side.arena.allocate(LARGE, 8))));
+        RemoteMemory remote = side.openShared(peer);
+        side.barrier();
+
+        List<CompletableFuture<UcxException>> traffic = new ArrayList<>();
+        for (int bytes : List.of(8, 60_000, LARGE)) {
+            traffic.add(repeat(() -> peer.tagSendSync(out.slice(0, bytes), bytes)));
+            traffic.add(repeat(() -> peer.tagRecv(in, bytes, EXACT_TAG)));
+        }
+        traffic.add(repeat(() -> peer.streamRecvAll(in)));
+        traffic.add(repeat(() -> peer.streamSend(out.slice(0, 20_000))));
+        traffic.add(repeat(() -> peer.amSend(TYPE, out)));
+        traffic.add(repeat(() -> remote.get(in, 0)));
+        traffic.add(repeat(() -> remote.put(out.slice(0, 20_000), 0)));
+
+        traffic.add(repeat(peer::flush));
+        return traffic;
+    }
+
+    private static CompletableFuture<UcxException> repeat(Supplier<Operation> start) {
+        CompletableFuture<UcxException> failure = new CompletableFuture<>();
+        repeat(start, failure);
+        return failure;
+    }
+
+    private static void repeat(Supplier<Operation> start, CompletableFuture<UcxException> failure) {
+        try {
+            start.get().whenDone(ended -> {
+                if (ended.failure() == null) {
+                    repeat(start, failure);
+                } else {
+                    failure.complete(ended.failure());
+                }
+            });
+        } catch (UcxException e) {
+            failure.complete(e);
+        }
+    }
+}
