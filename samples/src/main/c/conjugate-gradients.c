@@ -1,4 +1,4 @@
-/* ConjugateGradients.java in C, loop for loop. Usage: conjugate-gradients [POINTS_PER_SIDE [SOLVES]] */
+/* ConjugateGradients.java in C, step for step. Usage: conjugate-gradients [POINTS_PER_SIDE [SOLVES]] */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

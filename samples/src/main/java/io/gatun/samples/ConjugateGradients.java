@@ -4,6 +4,7 @@ import io.gatun.mpi.Buf;
 import io.gatun.mpi.Comm;
 import io.gatun.mpi.Mpi;
 import io.gatun.mpi.Op;
+import java.util.Arrays;
 import java.util.Locale;
 
 /**
@@ -38,10 +39,8 @@ public final class ConjugateGradients {
         double[][] ap = new double[rows + 2][n + 2];
         double b = 1.0 / (n + 1) / (n + 1);
         for (int i = 1; i <= rows; i++) {
-            for (int j = 1; j <= n; j++) {
-                r[i][j] = b;
-                p[i][j] = b;
-            }
+            Arrays.fill(r[i], 1, n + 1, b);
+            Arrays.fill(p[i], 1, n + 1, b);
         }
 
         double rr = b * b * n * n;
@@ -50,57 +49,59 @@ public final class ConjugateGradients {
         for (; rr > goal; iterations++) {
             comm.sendRecv(Buf.of(p[1]), up, 0, Buf.of(p[rows + 1]), down, 0);
             comm.sendRecv(Buf.of(p[rows]), down, 0, Buf.of(p[0]), up, 0);
-            double pap = 0;
-            for (int i = 1; i <= rows; i++) {
-                pap += multiply(p[i - 1], p[i], p[i + 1], ap[i], n);
-            }
-            double alpha = rr / comm.allReduce(pap, Op.SUM);
-            double squares = 0;
-            for (int i = 1; i <= rows; i++) {
-                squares += advance(alpha, p[i], ap[i], x[i], r[i], n);
-            }
+            double alpha = rr / comm.allReduce(multiply(p, ap, rows, n), Op.SUM);
             double previous = rr;
-            rr = comm.allReduce(squares, Op.SUM);
-            for (int i = 1; i <= rows; i++) {
-                turn(rr / previous, r[i], p[i], n);
-            }
+            rr = comm.allReduce(advance(alpha, p, ap, x, r, rows, n), Op.SUM);
+            turn(rr / previous, r, p, rows, n);
         }
+        return new Result(iterations, comm.allReduce(sum(x), Op.SUM) / n / n);
+    }
 
-        double sum = 0;
+    // Each hot loop has a small method of its own, which the JIT compiles early and only once.
+
+    /** Sets {@code ap = A p}, and returns this rank's part of {@code p · ap}. */
+    private static double multiply(double[][] p, double[][] ap, int rows, int n) {
+        double dot = 0;
         for (int i = 1; i <= rows; i++) {
             for (int j = 1; j <= n; j++) {
-                sum += x[i][j];
+                ap[i][j] = 4 * p[i][j] - p[i][j - 1] - p[i][j + 1] - p[i - 1][j] - p[i + 1][j];
+                dot += p[i][j] * ap[i][j];
             }
         }
-        return new Result(iterations, comm.allReduce(sum, Op.SUM) / n / n);
+        return dot;
     }
 
-    /** One row of {@code ap = A p}. Returns its part of {@code p · ap}. */
-    private static double multiply(double[] above, double[] p, double[] below, double[] ap, int n) {
+    /** Steps along p, and returns this rank's part of {@code r · r}. */
+    private static double advance(
+            double alpha, double[][] p, double[][] ap, double[][] x, double[][] r, int rows, int n) {
         double dot = 0;
-        for (int j = 1; j <= n; j++) {
-            ap[j] = 4 * p[j] - p[j - 1] - p[j + 1] - above[j] - below[j];
-            dot += p[j] * ap[j];
+        for (int i = 1; i <= rows; i++) {
+            for (int j = 1; j <= n; j++) {
+                x[i][j] += alpha * p[i][j];
+                r[i][j] -= alpha * ap[i][j];
+                dot += r[i][j] * r[i][j];
+            }
         }
         return dot;
     }
 
-    /** One row of the step along p. Returns its part of {@code r · r}. */
-    private static double advance(double alpha, double[] p, double[] ap, double[] x, double[] r, int n) {
-        double dot = 0;
-        for (int j = 1; j <= n; j++) {
-            x[j] += alpha * p[j];
-            r[j] -= alpha * ap[j];
-            dot += r[j] * r[j];
+    /** Sets the next direction. */
+    private static void turn(double beta, double[][] r, double[][] p, int rows, int n) {
+        for (int i = 1; i <= rows; i++) {
+            for (int j = 1; j <= n; j++) {
+                p[i][j] = r[i][j] + beta * p[i][j];
+            }
         }
-        return dot;
     }
 
-    /** One row of the next direction. */
-    private static void turn(double beta, double[] r, double[] p, int n) {
-        for (int j = 1; j <= n; j++) {
-            p[j] = r[j] + beta * p[j];
+    private static double sum(double[][] x) {
+        double sum = 0;
+        for (double[] row : x) {
+            for (double value : row) {
+                sum += value;
+            }
         }
+        return sum;
     }
 
     public static void main(String[] args) {
