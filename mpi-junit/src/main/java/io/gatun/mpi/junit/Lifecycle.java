@@ -62,10 +62,10 @@ final class Lifecycle {
                 early.accept(e);
             }
         }
+        comm.close();
         if (!failures.isEmpty()) {
             throw Failures.first(failures);
         }
-        comm.close();
     }
 
     void leave(Class<?> type) throws Throwable {
