@@ -2,6 +2,7 @@ package io.gatun.cli;
 
 import io.gatun.loader.LoadException;
 import java.io.IOException;
+import java.util.Objects;
 import java.util.Properties;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -48,7 +49,7 @@ public final class Gatun {
                     throw e;
                 });
         // What follows the program is the program's.
-        gatun.getSubcommands().get("run").setStopAtPositional(true);
+        Objects.requireNonNull(gatun.getSubcommands().get("run")).setStopAtPositional(true);
         return gatun;
     }
 

@@ -6,6 +6,7 @@ import io.gatun.loader.internal.Search;
 import io.gatun.loader.internal.Topology.Unit;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Hosts and placement in the words of each library's own launcher. */
@@ -15,11 +16,14 @@ final class Mpiexec {
     static List<String> options(MpiLauncher launcher, LaunchOptions options, int ranks, @Nullable Placement placement) {
         boolean openMpi = launcher.kind() == MpiLauncher.Kind.OPEN_MPI;
         List<String> words = new ArrayList<>();
-        if (options.hosts != null) {
+        boolean intel = launcher.kind() == MpiLauncher.Kind.INTEL_HYDRA;
+        if (options.hosts != null && intel) {
+            words.addAll(intelHosts(options.hosts));
+        } else if (options.hosts != null) {
             words.addAll(List.of(openMpi ? "--host" : "-hosts", options.hosts));
         }
         if (options.hostFile != null) {
-            words.addAll(List.of(openMpi ? "--hostfile" : "-f", options.hostFile.toString()));
+            words.addAll(List.of(openMpi ? "--hostfile" : intel ? "-machinefile" : "-f", options.hostFile.toString()));
         }
         if (placement != null) {
             boolean oneNode = options.hosts == null && options.hostFile == null && options.launcherOptions.isEmpty();
@@ -36,6 +40,20 @@ final class Mpiexec {
                     });
         }
         return words;
+    }
+
+    /** Intel's {@code -hosts} silently ignores a count after a name. */
+    private static List<String> intelHosts(String hosts) {
+        List<String> counts = Stream.of(hosts.split(",", -1))
+                .map(host -> host.replaceFirst("^[^:]*:?", ""))
+                .distinct()
+                .toList();
+        if (counts.size() > 1) {
+            throw new UsageException("With Intel MPI, --host takes the same count for every host. Put the lines"
+                    + " HOST:RANKS in a file, and give it with --hostfile.");
+        }
+        String count = counts.getFirst();
+        return count.isEmpty() ? List.of("-hosts", hosts) : List.of("-hosts", hosts.replace(":" + count, ""), "-ppn", count);
     }
 
     private static List<String> openMpi(MpiLauncher launcher, Placement placement) {

@@ -129,14 +129,10 @@ final class Examination {
         local.bcast(Buf.of(first), 0);
         double widest = local.allReduce(own[2], Op.MAX);
         double[] shown = Math.abs(own[0] - first[0]) <= own[2] + first[2] ? first : own;
-        notes.add(
-                Topic.CLOCK,
-                String.format(
-                        Locale.ROOT,
-                        "ahead of rank 0's by %.6f s (time of day: %.6f s), within %.0f us",
-                        shown[0],
-                        shown[1],
-                        Math.ceil(widest * 1e6)));
+        String offset = shown[0] == 0
+                ? "rank 0's"
+                : String.format(Locale.ROOT, "ahead of rank 0's by %.6f s (time of day: %.6f s)", shown[0], shown[1]);
+        notes.add(Topic.CLOCK, offset + (widest == 0 ? "" : ", within " + (long) Math.ceil(widest * 1e6) + " us"));
         JobVerdicts.clocks(shown[0], shown[1], shown[2], hostOfRankZero).ifPresent(notes::add);
     }
 

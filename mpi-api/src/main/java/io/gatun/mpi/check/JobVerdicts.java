@@ -85,7 +85,7 @@ public final class JobVerdicts {
                 Finding.Severity.WARNING,
                 "The heaps of a node's ranks can outgrow its memory, and the kernel will then kill one.",
                 ranks + " heaps may take " + gibibytes(heapBytes) + " of " + gibibytes(memoryBytes),
-                "java -Xmx" + (memoryBytes / 2 / ranks >> 20) + "m  # gatun run shares half of the memory out"));
+                "java -Xmx" + ((memoryBytes / 2 / ranks) >> 20) + "m  # gatun run shares half of the memory out"));
     }
 
     /** Judges how far, in seconds, a rank's clocks are ahead of rank 0's. Hosts boot at different times. */

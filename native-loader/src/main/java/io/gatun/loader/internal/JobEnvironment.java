@@ -132,6 +132,6 @@ public record JobEnvironment(
 
     @Override
     public String toString() {
-        return daemon == null ? family.title : family.title + " (" + daemon + ")";
+        return daemon == null ? family.title : family.title + " (installed in " + Search.prefixOf(daemon) + ")";
     }
 }

@@ -50,7 +50,7 @@ class DoctorTest {
         String[] clock = doctor.facts("Clock")
                 .getLast()
                 .replaceAll("1: .* by (\\S+) s .* within (\\d+) us", "$1 $2")
-                .split(" ");
+                .split(" ", -1);
         assertThat(Double.parseDouble(clock[0])).isCloseTo(1000, within((Double.parseDouble(clock[1]) + 1) / 1e6));
     }
 

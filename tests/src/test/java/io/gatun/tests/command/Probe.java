@@ -16,7 +16,8 @@ final class Probe {
         Mpi.run(mpi -> {
             long memory = ManagementFactory.getPlatformMXBean(com.sun.management.OperatingSystemMXBean.class)
                     .getTotalMemorySize();
-            System.out.printf(
+            // In one piece, so that the ranks do not interleave.
+            System.out.print(String.format(
                     "rank %d of %d on %s; %s; heap %d%%; %d usable; cpus %s; arguments %s%n",
                     mpi.world().rank(),
                     mpi.world().size(),
@@ -25,7 +26,7 @@ final class Probe {
                     Math.round(100.0 * Runtime.getRuntime().maxMemory() / memory),
                     Runtime.getRuntime().availableProcessors(),
                     Ranges.affinity(),
-                    List.of(args));
+                    List.of(args)));
             if (waits) {
                 signalled.await();
                 mpi.world().barrier();
