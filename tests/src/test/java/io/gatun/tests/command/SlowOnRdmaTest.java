@@ -1,0 +1,85 @@
+package io.gatun.tests.command;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.gatun.loader.RdmaPort;
+import io.gatun.mpi.Mpi;
+import io.gatun.mpi.MpiException;
+import io.gatun.tests.Job;
+import io.gatun.tests.command.Cli.Doctor;
+import io.gatun.tests.loading.Natives;
+import java.time.Duration;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Assumptions;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Libraries that leave a Soft-RoCE device unused. Each job is one process, since the guest is emulated. */
+@Tag("rdma")
+class SlowOnRdmaTest {
+    private static final Duration LIMIT = Duration.ofMinutes(4);
+
+    static final class NeedsRdma {
+        public static void main(String[] args) {
+            Mpi.run(mpi -> {
+                try {
+                    mpi.require("rdma", "ucx", "rc");
+                    System.out.println("met");
+                } catch (MpiException e) {
+                    System.out.println(e.getMessage());
+                }
+            });
+        }
+    }
+
+    @BeforeAll
+    static void onSoftRoce() {
+        Assumptions.assumeTrue(
+                RdmaPort.onThisNode().stream().anyMatch(port -> port.family() == RdmaPort.Family.SOFT_ROCE),
+                "these expect Debian's libraries on Soft-RoCE");
+    }
+
+    private static Job on(String soname) {
+        return Job.java(NeedsRdma.class)
+                .jvmOptions("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+                .env("GATUN_MPI_LIBRARY", Natives.debian(soname).toString())
+                // Open MPI 4 would start a daemon for a single process.
+                .env("OMPI_MCA_ess_singleton_isolated", "1")
+                .limit(LIMIT);
+    }
+
+    @Test
+    void debiansOpenMpiHasItsUcxOffAndThePrintedFixTurnsItOn() {
+        String output = on("libmpi.so.40").run().succeeded();
+
+        assertThat(output).contains("[mpi-fabric-off]", "rxe0:1", "pml ob1", "is not met for rdma");
+
+        Job fixed = on("libmpi.so.40");
+        String fix = output.lines().filter(line -> line.contains("fix:  export")).findFirst().orElseThrow();
+        for (Matcher variable = Pattern.compile("(\\w+)=(\\S+)").matcher(fix); variable.find(); ) {
+            fixed.env(variable.group(1), variable.group(2));
+        }
+        assertThat(fixed.run().succeeded()).isEqualTo("met\n");
+    }
+
+    @Test
+    void ucxHeldToTcpIsNamedAtLoad() {
+        assertThat(on("libmpich.so.12").env("UCX_TLS", "tcp").run().succeeded())
+                .contains("[slow-variable]", "[ucx-rdma-excluded]", "is not met for rdma");
+    }
+
+    @Test
+    void theDoctorQuotesALowLockedMemoryLimit() {
+        // Root is exempt from the limit while it has the capability.
+        List<String> limited = List.of("prlimit", "--memlock=65536", "setpriv", "--bounding-set=-ipc_lock");
+
+        Doctor doctor = Doctor.of(Cli.under(limited, "doctor", "--json", "--mpi", Natives.debian("libmpich.so.12").toString()).limit(LIMIT));
+
+        assertThat(doctor.status()).isEqualTo(1);
+        assertThat(doctor.finding("memlock-low")).contains("ulimit -l is 64");
+        assertThat(doctor.facts("RDMA")).singleElement().asString().contains("rxe0:1 (Ethernet, ACTIVE");
+    }
+}
