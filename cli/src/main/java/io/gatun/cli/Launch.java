@@ -29,8 +29,8 @@ final class Launch {
     Launch(LaunchOptions options, int defaultRanks) {
         requirePositive("-n", options.ranks);
         requirePositive("--cpus-per-rank", options.cpusPerRank);
-        if (options.hostFile != null && !Files.isReadable(options.hostFile)) {
-            throw new UsageException("The host file " + options.hostFile + " cannot be read.");
+        if (options.hostFile != null) {
+            requirePlainText(options.hostFile);
         }
         this.options = options;
         library = options.mpi == null ? MpiLauncher.findLibrary() : MpiLauncher.findLibrary(options.mpi);
@@ -45,6 +45,18 @@ final class Launch {
     private static void requirePositive(String option, @Nullable Integer value) {
         if (value != null && value < 1) {
             throw new UsageException(option + " must be at least 1, but is " + value + ".");
+        }
+    }
+
+    /** A launcher would take a carriage return or a byte-order mark for part of a host's name. */
+    private static void requirePlainText(Path hostFile) {
+        if (!Files.isRegularFile(hostFile) || !Files.isReadable(hostFile)) {
+            throw new UsageException("The host file " + hostFile + " cannot be read.");
+        }
+        String bytes = Search.read(hostFile);
+        if (bytes.contains("\r") || bytes.contains("\0") || bytes.startsWith("\u00EF\u00BB\u00BF")) {
+            throw new UsageException("The host file " + hostFile + " has Windows line ends or a byte-order mark, which"
+                    + " launchers misread. Convert it: dos2unix " + Commands.quote(List.of(hostFile.toString())));
         }
     }
 

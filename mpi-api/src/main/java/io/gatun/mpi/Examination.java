@@ -112,12 +112,7 @@ final class Examination {
             shared.add(Topic.MAP, map.draw() + "\n" + PlacementMap.LEGEND);
             map.findings().forEach(shared::add);
         } catch (LoadException e) {
-            shared.add(new Finding(
-                    "no-hwloc",
-                    Finding.Severity.ADVICE,
-                    "The ranks' placement was not checked.",
-                    String.valueOf(e.getMessage()).lines().findFirst().orElse(""),
-                    "apt install libhwloc15  # or dnf install hwloc-libs, or module load hwloc"));
+            shared.add(LoadCheck.noHwloc(e, Finding.Severity.ADVICE));
         }
         notes.merge(shared.encode());
     }

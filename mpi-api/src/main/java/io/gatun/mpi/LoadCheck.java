@@ -1,6 +1,7 @@
 package io.gatun.mpi;
 
 import io.gatun.loader.Finding;
+import io.gatun.loader.LoadException;
 import io.gatun.loader.internal.Hwloc;
 import io.gatun.loader.internal.MpiLoader;
 import io.gatun.loader.internal.Placement;
@@ -55,6 +56,15 @@ final class LoadCheck {
         }
     }
 
+    static Finding noHwloc(LoadException cause, Finding.Severity severity) {
+        return new Finding(
+                "no-hwloc",
+                severity,
+                "The ranks' placement cannot be checked.",
+                String.valueOf(cause.getMessage()).lines().findFirst().orElse(""),
+                "apt install libhwloc15  # or dnf install hwloc-libs, or module load hwloc");
+    }
+
     /** Stops the job, before any of the program runs, if the launcher ignored the request. It is collective. */
     private static Optional<Finding> verify(Mpi mpi, Placement requested) {
         Comm world = mpi.world();
@@ -64,7 +74,11 @@ final class LoadCheck {
             if (host.rank() == 0) {
                 SortedMap<Integer, BitSet> ranks = new TreeMap<>();
                 all.forEach(rank -> ranks.put(Integer.parseInt(rank.get(0)), Ranges.parse(rank.get(1))));
-                fault = requested.verify(Hwloc.topology(mpi.library().path()), ranks);
+                try {
+                    fault = requested.verify(Hwloc.topology(mpi.library().path()), ranks);
+                } catch (LoadException e) {
+                    fault = Optional.of(noHwloc(e, Finding.Severity.ERROR));
+                }
             }
         }
         int teller = world.allReduce(fault.isPresent() ? world.rank() : world.size(), Op.MIN);

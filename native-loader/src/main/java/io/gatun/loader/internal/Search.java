@@ -5,6 +5,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -165,7 +166,11 @@ public final class Search {
     static List<Path> folders(String list) {
         List<Path> folders = new ArrayList<>();
         for (StringTokenizer names = new StringTokenizer(list, ":"); names.hasMoreTokens(); ) {
-            folders.add(Path.of(names.nextToken()).toAbsolutePath());
+            try {
+                folders.add(Path.of(names.nextToken()).toAbsolutePath());
+            } catch (InvalidPathException e) {
+                // In the C locale of a batch job, Java cannot name a folder that has an accent.
+            }
         }
         return folders;
     }

@@ -49,6 +49,11 @@ class MpiSearchTest {
     }
 
     @Test
+    void aFolderThatJavaCannotNameIsPassedOver() {
+        assertThat(find(null, Map.of("PATH", "/home/jos\uD800/bin:" + root + "/mpich/bin"))).isEqualTo(mpich);
+    }
+
+    @Test
     void aBuildWithNoLauncherIsFoundByItsCompilerWrapper() throws IOException {
         Path library = file("spack/lib/libmpi.so.40");
         file("spack/bin/mpicc");

@@ -81,6 +81,16 @@ class ProgramFormsTest {
     }
 
     @Test
+    void aHostFileFromWindowsIsRefusedWithTheCause() throws IOException {
+        write("hosts", "localhost\r\n");
+
+        Job.Result result = inFolder(Cli.gatun("run", "--hostfile", "hosts", "Main")).run();
+
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.output()).hasLineCount(1).contains("Windows line ends", "dos2unix hosts");
+    }
+
+    @Test
     void aRanksShareFollowsSlurmsListOfTasks() {
         Job job = Job.command(Cli.GATUN + "-rank", "echo", "%:")
                 .env("SLURM_STEP_TASKS_PER_NODE", "3(x2),5000,1")
