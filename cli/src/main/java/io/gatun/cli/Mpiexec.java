@@ -53,7 +53,9 @@ final class Mpiexec {
                     + " HOST:RANKS in a file, and give it with --hostfile.");
         }
         String count = counts.getFirst();
-        return count.isEmpty() ? List.of("-hosts", hosts) : List.of("-hosts", hosts.replace(":" + count, ""), "-ppn", count);
+        return count.isEmpty()
+                ? List.of("-hosts", hosts)
+                : List.of("-hosts", hosts.replace(":" + count, ""), "-ppn", count);
     }
 
     private static List<String> openMpi(MpiLauncher launcher, Placement placement) {

@@ -50,7 +50,8 @@ class MpiSearchTest {
 
     @Test
     void aFolderThatJavaCannotNameIsPassedOver() {
-        assertThat(find(null, Map.of("PATH", "/home/jos\uD800/bin:" + root + "/mpich/bin"))).isEqualTo(mpich);
+        assertThat(find(null, Map.of("PATH", "/home/jos\uD800/bin:" + root + "/mpich/bin")))
+                .isEqualTo(mpich);
     }
 
     @Test

@@ -84,7 +84,8 @@ class ProgramFormsTest {
     void aHostFileFromWindowsIsRefusedWithTheCause() throws IOException {
         write("hosts", "localhost\r\n");
 
-        Job.Result result = inFolder(Cli.gatun("run", "--hostfile", "hosts", "Main")).run();
+        Job.Result result =
+                inFolder(Cli.gatun("run", "--hostfile", "hosts", "Main")).run();
 
         assertThat(result.status()).isEqualTo(2);
         assertThat(result.output()).hasLineCount(1).contains("Windows line ends", "dos2unix hosts");

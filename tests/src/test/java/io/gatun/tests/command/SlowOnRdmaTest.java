@@ -58,7 +58,10 @@ class SlowOnRdmaTest {
         assertThat(output).contains("[mpi-fabric-off]", "rxe0:1", "pml ob1", "is not met for rdma");
 
         Job fixed = on("libmpi.so.40");
-        String fix = output.lines().filter(line -> line.contains("fix:  export")).findFirst().orElseThrow();
+        String fix = output.lines()
+                .filter(line -> line.contains("fix:  export"))
+                .findFirst()
+                .orElseThrow();
         for (Matcher variable = Pattern.compile("(\\w+)=(\\S+)").matcher(fix); variable.find(); ) {
             fixed.env(variable.group(1), variable.group(2));
         }
@@ -76,7 +79,13 @@ class SlowOnRdmaTest {
         // Root is exempt from the limit while it has the capability.
         List<String> limited = List.of("prlimit", "--memlock=65536", "setpriv", "--bounding-set=-ipc_lock");
 
-        Doctor doctor = Doctor.of(Cli.under(limited, "doctor", "--json", "--mpi", Natives.debian("libmpich.so.12").toString()).limit(LIMIT));
+        Doctor doctor = Doctor.of(Cli.under(
+                        limited,
+                        "doctor",
+                        "--json",
+                        "--mpi",
+                        Natives.debian("libmpich.so.12").toString())
+                .limit(LIMIT));
 
         assertThat(doctor.status()).isEqualTo(1);
         assertThat(doctor.finding("memlock-low")).contains("ulimit -l is 64");
