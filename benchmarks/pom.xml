@@ -12,7 +12,15 @@
   <name>Gatun benchmarks</name>
   <description>OSU-style and JMH benchmarks, and their C twins.</description>
 
+  <properties>
+    <jmh.version>1.37</jmh.version>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>io.gatun</groupId>
+      <artifactId>gatun-mpi-compat</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.gatun</groupId>
       <artifactId>gatun-mpi</artifactId>
@@ -39,5 +47,27 @@
       <artifactId>jucx</artifactId>
       <version>1.18.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.openjdk.jmh</groupId>
+      <artifactId>jmh-core</artifactId>
+      <version>${jmh.version}</version>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <annotationProcessorPaths>
+            <path>
+              <groupId>org.openjdk.jmh</groupId>
+              <artifactId>jmh-generator-annprocess</artifactId>
+              <version>${jmh.version}</version>
+            </path>
+          </annotationProcessorPaths>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -101,6 +101,14 @@ public final class BenchOptions {
     @Option(names = "--against-c", description = "Times the C twin in alternating batches, and adds the ratio.")
     boolean againstC;
 
+    @Option(
+            names = "--against-plain-c",
+            description = "Times the UCX twin also on a context of its own, with one feature and no peer error mode.")
+    boolean againstPlainC;
+
+    @Option(names = "--no-peer-errors", description = "Turns Gatun's detection of dead UCX peers off.")
+    boolean noPeerErrors;
+
     @Option(names = "--against-jucx", description = "Times JUCX too, in ucx-tag-latency and ucx-am-latency.")
     boolean againstJucx;
 
@@ -132,6 +140,11 @@ public final class BenchOptions {
     /** Returns the name or names, as typed. */
     public String names() {
         return names;
+    }
+
+    /** Returns whether anything follows the name. */
+    public boolean hasPlaces() {
+        return !places.isEmpty();
     }
 
     /** For the help text. */

@@ -4,9 +4,11 @@ import io.gatun.bench.harness.BenchException;
 import io.gatun.bench.harness.Cuda;
 import io.gatun.bench.harness.Job;
 import io.gatun.bench.harness.Ranks;
+import io.gatun.loader.LoadException;
 import io.gatun.mpi.Mpi;
 import io.gatun.mpi.ThreadLevel;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import picocli.CommandLine;
 
 /** What each rank of {@code gatun bench} runs. Any launcher can start it, with the same arguments. */
@@ -16,62 +18,51 @@ public final class BenchRank {
 
     private BenchRank() {}
 
-    public static void main(String[] args) {
-        Plan plan;
+    public static void main(String[] args) throws Exception {
+        int status;
         try {
             BenchOptions options = new BenchOptions();
             new CommandLine(options).setExpandAtFiles(false).parseArgs(args);
-            plan = new Plan(options);
-        } catch (BenchException | CommandLine.ParameterException e) {
+            status = run(new Plan(options));
+        } catch (BenchException | LoadException | CommandLine.ParameterException e) {
             System.err.println("gatun: " + e.getMessage());
-            System.exit(REFUSED);
-            return;
+            status = REFUSED;
         }
-        int status = run(plan);
         if (status != 0) {
             System.exit(status);
         }
     }
 
-    private static int run(Plan plan) {
+    private static int run(Plan plan) throws Exception {
         // Some libraries look for the GPU's context when they start. A failure waits until the ranks can share it.
-        Cuda cuda = null;
-        BenchException noCuda = null;
-        try {
-            cuda = plan.devices.contains(true) ? Cuda.open() : null;
-        } catch (BenchException e) {
-            noCuda = e;
+        FutureTask<Cuda> cuda = new FutureTask<>(Cuda::open);
+        if (plan.devices.contains(true)) {
+            cuda.run();
         }
         Peers peers = new Peers(plan.options);
-        Mpi mpi = Mpi.init(plan.needsThreads() ? ThreadLevel.MULTIPLE : ThreadLevel.FUNNELED);
+        Mpi mpi = peers.startMpi(plan.needsThreads() ? ThreadLevel.MULTIPLE : ThreadLevel.FUNNELED);
         int rank = mpi.world().rank();
         boolean onDevice = rank < 2 && plan.devices.get(rank);
-        Job job = new Job(mpi, plan.shape, onDevice ? cuda : null);
+        boolean failed = cuda.state() == Future.State.FAILED;
+        Job job = new Job(mpi, plan.shape, onDevice && !failed ? cuda.resultNow() : null);
+        String complaint = "validation failed: some data did not arrive as it was sent.";
         int status;
         try {
-            failTogether(mpi, onDevice ? noCuda : null);
+            Ranks.everywhere(mpi.world(), () -> {
+                if (onDevice && failed) {
+                    throw new BenchException(String.valueOf(cuda.exceptionNow().getMessage()));
+                }
+            });
             status = new Suite(plan, job, peers).run() ? 0 : WRONG_DATA;
-            if (status != 0 && rank == 0) {
-                System.err.println("gatun: validation failed: some data did not arrive as it was sent.");
-            }
         } catch (BenchException e) {
-            if (rank == 0) {
-                System.err.println("gatun: " + e.getMessage());
-            }
+            complaint = e.getMessage();
             status = REFUSED;
         }
-        peers.end();
+        if (status != 0 && rank == 0) {
+            System.err.println("gatun: " + complaint);
+        }
         job.end();
-        mpi.finish();
+        peers.finishMpi(mpi);
         return status;
-    }
-
-    private static void failTogether(Mpi mpi, @Nullable BenchException own) {
-        var _ = Ranks.together(mpi.world(), () -> {
-            if (own != null) {
-                throw own;
-            }
-            return true;
-        });
     }
 }

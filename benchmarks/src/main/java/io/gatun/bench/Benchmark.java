@@ -9,8 +9,10 @@ import io.gatun.bench.mpi.AllToAll;
 import io.gatun.bench.mpi.Bandwidth;
 import io.gatun.bench.mpi.Barrier;
 import io.gatun.bench.mpi.Broadcast;
+import io.gatun.bench.mpi.FileWrite;
 import io.gatun.bench.mpi.Halo;
 import io.gatun.bench.mpi.Latency;
+import io.gatun.bench.mpi.OneSided;
 import io.gatun.bench.mpi.PersistentLatency;
 import io.gatun.bench.mpi.ThreadedLatency;
 import io.gatun.bench.mpi.TwoWayBandwidth;
@@ -20,6 +22,8 @@ import io.gatun.bench.ucx.RemoteAccess;
 import io.gatun.bench.ucx.RemoteAccess.Kind;
 import io.gatun.bench.ucx.Streamed;
 import io.gatun.bench.ucx.Tagged;
+import io.gatun.ucx.UcxFeature;
+import io.gatun.ucx.UcxOptions;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -38,6 +42,11 @@ public enum Benchmark {
     ALLREDUCE("MPI Allreduce Latency", Metric.LATENCY),
     ALLGATHER("MPI Allgather Latency", Metric.LATENCY),
     ALLTOALL("MPI All-to-All Personalized Exchange Latency", Metric.LATENCY),
+    PUT_LATENCY("MPI_Put Latency", Metric.LATENCY),
+    PUT_BW("MPI_Put Bandwidth", Metric.BANDWIDTH),
+    GET_LATENCY("MPI_Get Latency", Metric.LATENCY),
+    GET_BW("MPI_Get Bandwidth", Metric.BANDWIDTH),
+    FILE_WRITE("MPI Collective File Write Bandwidth", Metric.BANDWIDTH),
     HALO("MPI 3-D Halo Exchange Latency", Metric.LATENCY),
     UCX_TAG_LATENCY("UCX Tagged Latency", Metric.LATENCY),
     UCX_TAG_BW("UCX Tagged Bandwidth", Metric.BANDWIDTH),
@@ -99,6 +108,9 @@ public enum Benchmark {
             case ALLREDUCE -> new AllReduce(setup);
             case ALLGATHER -> AllToAll.gather(setup);
             case ALLTOALL -> AllToAll.personal(setup);
+            case PUT_LATENCY, PUT_BW -> new OneSided(setup, true, windowed);
+            case GET_LATENCY, GET_BW -> new OneSided(setup, false, windowed);
+            case FILE_WRITE -> new FileWrite(setup);
             case HALO -> new Halo(setup);
             case UCX_TAG_LATENCY, UCX_TAG_BW -> new Tagged(setup, windowed);
             case UCX_AM_LATENCY, UCX_AM_BW -> new ActiveMessages(setup, windowed);
@@ -116,8 +128,30 @@ public enum Benchmark {
     /** Returns whether it runs on any number of ranks, all of which are timed. */
     boolean isCollective() {
         return switch (this) {
-            case BARRIER, BCAST, ALLREDUCE, ALLGATHER, ALLTOALL, HALO -> true;
+            case BARRIER, BCAST, ALLREDUCE, ALLGATHER, ALLTOALL, FILE_WRITE, HALO -> true;
             default -> false;
+        };
+    }
+
+    /** Returns Gatun's default options, but for atomics, which newer UCX has only without peer errors. */
+    UcxOptions ucxOptions() {
+        return this == UCX_ATOMIC
+                ? UcxOptions.defaults().with(UcxFeature.ATOMIC).withPeerErrors(false)
+                : UcxOptions.defaults();
+    }
+
+    /** Returns what a C program would ask of UCX if it wanted nothing but speed. Windows end with a tagged reply. */
+    UcxOptions plainUcxOptions() {
+        UcxOptions plain = UcxOptions.defaults().withPeerErrors(false);
+        return switch (this) {
+            case UCX_AM_LATENCY -> plain.withFeatures(UcxFeature.ACTIVE_MESSAGE);
+            case UCX_AM_BW -> plain.withFeatures(UcxFeature.ACTIVE_MESSAGE, UcxFeature.TAG);
+            case UCX_STREAM_LATENCY -> plain.withFeatures(UcxFeature.STREAM);
+            case UCX_STREAM_BW -> plain.withFeatures(UcxFeature.STREAM, UcxFeature.TAG);
+            case UCX_PUT_LATENCY, UCX_PUT_BW, UCX_GET_LATENCY, UCX_GET_BW ->
+                plain.withFeatures(UcxFeature.REMOTE_MEMORY);
+            case UCX_ATOMIC -> plain.withFeatures(UcxFeature.REMOTE_MEMORY, UcxFeature.ATOMIC);
+            default -> plain.withFeatures(UcxFeature.TAG);
         };
     }
 
@@ -146,7 +180,7 @@ public enum Benchmark {
         }
         boolean doubles = this == ALLREDUCE || this == HALO;
         int usualMax = Math.min(isCollective() ? MIB : 4 * MIB, Sizes.LIMIT / blocks);
-        int least = doubles ? Double.BYTES : this == LATENCY || isCollective() ? 0 : 1;
+        int least = doubles ? Double.BYTES : this == LATENCY || (isCollective() && !metric.isRate()) ? 0 : 1;
         List<Integer> sizes = (this == HALO ? asked.steps(2048, 128 * 1024, 4) : asked.steps(1, usualMax, 2))
                 .stream()
                         .filter(size -> size >= least)

@@ -4,8 +4,10 @@ import io.gatun.bench.harness.Api;
 import io.gatun.bench.harness.BenchException;
 import io.gatun.bench.harness.Job;
 import io.gatun.bench.harness.Pairing.Effort;
+import io.gatun.bench.peer.MpiJar;
 import io.gatun.bench.report.Metric;
-import java.nio.file.Files;
+import io.gatun.ucx.UcxOptions;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -21,7 +23,7 @@ public final class Plan {
 
     private static final int MOST_THREADS = 128;
     private static final int WIDEST_WINDOW = 16_384;
-    private static final int MOST_SECONDS = 3600;
+    static final int MOST_SECONDS = 3600;
 
     final BenchOptions options;
     final Job.Shape shape;
@@ -69,9 +71,12 @@ public final class Plan {
         requirePeersApply();
     }
 
-    /** Throws {@link BenchException} if this plan cannot run on so many ranks, or its files cannot be written. */
-    public void check(int ranks) {
+    /** Throws {@link BenchException} if this plan cannot run on these ranks and library, or its files cannot be written. */
+    public void check(int ranks, Path library) {
         var _ = cases(ranks);
+        if (options.mpiJar != null) {
+            var _ = MpiJar.check(options.mpiJar, library);
+        }
         Outputs.check(options);
     }
 
@@ -94,6 +99,10 @@ public final class Plan {
             }
         }
         return cases;
+    }
+
+    UcxOptions ucxOptions(Benchmark benchmark) {
+        return options.noPeerErrors ? benchmark.ucxOptions().withPeerErrors(false) : benchmark.ucxOptions();
     }
 
     boolean needsThreads() {
@@ -167,13 +176,13 @@ public final class Plan {
         if ((options.againstCompat || options.mpiJar != null) && !benchmarks.contains(Benchmark.LATENCY)) {
             throw new BenchException("--against-compat and --against-mpi-jar go with latency only.");
         }
-        if (options.mpiJar != null && !Files.isRegularFile(options.mpiJar)) {
-            throw new BenchException("There is no file " + options.mpiJar
-                    + ". An Open MPI that was configured with --enable-mpi-java has lib/mpi.jar.");
+        if ((options.againstPlainC || options.noPeerErrors)
+                && benchmarks.stream().noneMatch(Benchmark::isUcx)) {
+            throw new BenchException("--against-plain-c and --no-peer-errors go with the ucx benchmarks only.");
         }
     }
 
-    private static void requireWithin(String what, Number value, long least, long most) {
+    static void requireWithin(String what, Number value, long least, long most) {
         if (!(value.doubleValue() >= least && value.doubleValue() <= most)) {
             throw new BenchException(what + " must be from " + least + " to " + most + ", but is " + value + ".");
         }

@@ -21,11 +21,11 @@ final class Progress {
     }
 
     /** Notes that a fraction of the current row has been measured. */
-    void at(Benchmark benchmark, int size, double fraction) {
+    void at(String row, double fraction) {
         long now = clock.getAsLong();
         if (now - lastShown >= SILENCE_NANOS) {
             lastShown = now;
-            out.println("# " + (int) (100 * (done + fraction) / rows) + "% done, at " + benchmark + " of size " + size);
+            out.println("# " + (int) (100 * (done + fraction) / rows) + "% done, at " + row);
         }
     }
 

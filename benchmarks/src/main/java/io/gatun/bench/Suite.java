@@ -7,13 +7,20 @@ import io.gatun.bench.harness.Kernel;
 import io.gatun.bench.harness.Pairing;
 import io.gatun.bench.harness.Ranks;
 import io.gatun.bench.harness.Setup;
+import io.gatun.bench.harness.UcxLink;
 import io.gatun.bench.report.Columns;
 import io.gatun.bench.report.Environment;
-import io.gatun.bench.report.Metric;
 import io.gatun.bench.report.Report;
 import io.gatun.bench.report.Row;
 import io.gatun.bench.report.Table;
+import io.gatun.loader.MemoryKind;
+import io.gatun.mpi.Buf;
 import io.gatun.mpi.Comm;
+import io.gatun.mpi.Datatype;
+import io.gatun.mpi.Mpi;
+import io.gatun.ucx.Transport;
+import io.gatun.ucx.UcxOptions;
+import io.gatun.ucx.UcxReport;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.foreign.Arena;
@@ -50,15 +57,17 @@ final class Suite {
         onRankZero(() -> Outputs.check(options));
         for (Plan.Case each : cases) {
             // What can fail does so before the first table.
-            Transports.requireDevices(job, each.benchmark(), plan.devices.contains(true));
+            if (plan.devices.contains(true)) {
+                requireDevices(each.benchmark());
+            }
             if (options.againstC) {
                 var _ = each.benchmark().isUcx() ? job.ucxTwin() : job.mpiTwin();
             }
         }
-        Transports transports = new Transports(job);
+
         Report report = new Report(Environment.of(job.mpi()), new ArrayList<>());
         for (Plan.Case each : cases) {
-            report.tables().add(table(each, report.environment(), transports.of(each.benchmark())));
+            report.tables().add(table(each, report.environment(), transport(each.benchmark())));
             // Written after each table, so that a job which reaches its time limit leaves what it had.
             if (!Outputs.takeStandardOutput(options) || each.equals(cases.getLast())) {
                 onRankZero(() -> Outputs.write(options, report));
@@ -94,10 +103,12 @@ final class Suite {
     }
 
     private Row row(Benchmark benchmark, Api api, int size, Pairing pairing) {
+        UcxOptions ucx = plan.ucxOptions(benchmark);
         try (Arena arena =
-                benchmark.isUcx() ? job.ucx().context().arena() : job.mpi().arena()) {
-            List<Contender> contenders = contenders(benchmark, new Setup(job, api, size, arena));
-            Pairing.Outcome outcome = pairing.measure(contenders, fraction -> progress.at(benchmark, size, fraction));
+                benchmark.isUcx() ? job.ucx(ucx).context().arena() : job.mpi().arena()) {
+            List<Contender> contenders = contenders(benchmark, new Setup(job, api, size, arena, ucx));
+            Pairing.Outcome outcome =
+                    pairing.measure(contenders, fraction -> progress.at(benchmark + " of size " + size, fraction));
             Boolean valid = options.validate ? contenders.stream().allMatch(Contender::validate) : null;
             contenders.stream().map(Contender::kernel).distinct().forEach(Kernel::end);
             return Row.of(size, benchmark.metric, outcome, plan.percentiles, valid);
@@ -107,18 +118,50 @@ final class Suite {
     private List<Contender> contenders(Benchmark benchmark, Setup setup) {
         Kernel java = benchmark.kernel(setup);
         List<Contender> contenders = new ArrayList<>(List.of(new Contender(Contender.JAVA, java, java.java())));
-        if (options.againstC) {
-            Kernel c = setup.api().usesArrays() ? benchmark.kernel(setup.offHeap()) : java;
+        boolean plain = options.againstPlainC && benchmark.isUcx();
+        if (options.againstC || plain) {
+            Kernel c = setup.api().usesArrays() || !java.sharesWithC() ? benchmark.kernel(setup.offHeap()) : java;
             contenders.add(new Contender(Contender.C, c, c.c()));
+        }
+        if (plain) {
+            Kernel c = benchmark.kernel(
+                    new Setup(job, Api.BUFFER, setup.size(), setup.arena(), benchmark.plainUcxOptions()));
+            contenders.add(new Contender(Contender.PLAIN_C, c, c.c()));
         }
         contenders.addAll(peers.contenders(benchmark, setup));
         return contenders;
     }
 
+    /** Fails on every rank, in Gatun's own words, if the library cannot take a GPU's memory. */
+    private void requireDevices(Benchmark benchmark) {
+        Ranks.everywhere(world, () -> {
+            if (benchmark.isUcx()) {
+                UcxReport.load().require(MemoryKind.CUDA);
+            } else {
+                world.send(Buf.device(MemoryKind.CUDA, 0, Datatype.BYTE, 0), Mpi.PROC_NULL, 0);
+            }
+        });
+    }
+
+    private String transport(Benchmark benchmark) {
+        if (!benchmark.isUcx()) {
+            return job.mpi().transport();
+        }
+        UcxLink link = job.ucx(plan.ucxOptions(benchmark));
+        UcxReport report = link.context().report();
+        List<Transport> used =
+                report.version().isAtLeast(1, 14) ? link.endpoint().transports() : List.of();
+        return "UCX " + report.version() + (used.isEmpty() ? " over some of " + report.transports() : " over " + used)
+                + ", peer errors " + (link.context().options().peerErrors() ? "on" : "off");
+    }
+
     private String detail(Benchmark benchmark) {
         List<String> parts = new ArrayList<>();
-        if (benchmark.metric != Metric.LATENCY) {
+        if (benchmark.metric.isRate() && benchmark != Benchmark.FILE_WRITE) {
             parts.add("window " + plan.shape.window());
+        }
+        if (benchmark == Benchmark.FILE_WRITE) {
+            parts.add("in " + plan.shape.folder() + ", not synced");
         }
         if (benchmark == Benchmark.LATENCY_MT) {
             parts.add(plan.shape.senders() + " sending and " + plan.shape.receivers() + " receiving threads");
@@ -131,16 +174,7 @@ final class Suite {
         return String.join(", ", parts);
     }
 
-    private interface Step {
-        void run() throws Exception;
-    }
-
-    private void onRankZero(Step step) {
-        var _ = Ranks.together(world, () -> {
-            if (world.rank() == 0) {
-                step.run();
-            }
-            return true;
-        });
+    private void onRankZero(Ranks.Step step) {
+        Ranks.everywhere(world, world.rank() == 0 ? step : () -> {});
     }
 }

@@ -2,10 +2,14 @@ package io.gatun.cli;
 
 import io.gatun.bench.BenchOptions;
 import io.gatun.bench.BenchRank;
+import io.gatun.bench.Calls;
 import io.gatun.bench.Plan;
+import io.gatun.bench.Startup;
 import io.gatun.bench.harness.BenchException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Callable;
@@ -43,10 +47,49 @@ final class BenchCommand implements Callable<Integer> {
     }
 
     private int run() throws IOException {
+        if (suite.names().equalsIgnoreCase(Startup.NAME)) {
+            takeOnly(
+                    "-n",
+                    "--mpi",
+                    "--map-by",
+                    "--cpus-per-rank",
+                    "--host",
+                    "--hostfile",
+                    "-L",
+                    "-J",
+                    "-i",
+                    "--against-c",
+                    "--csv",
+                    "--json",
+                    "--svg");
+            if (suite.hasPlaces()) {
+                throw new UsageException("Nothing but options may follow startup.");
+            }
+            Startup.run(suite, new Launcher(new Launch(options, 2)));
+            return 0;
+        }
+        if (suite.names().equalsIgnoreCase(Calls.NAME)) {
+            takeOnly("--mpi", "-J", "-i", "--time", "--csv", "--json", "--dry-run");
+            Program jmh = new Program(ClassPath.everything(), Calls.MAIN, Calls.JVM_OPTIONS);
+            return become(new Launch(options, 1).rankCommand(jmh, Calls.arguments(suite)));
+        }
         Plan plan = new Plan(suite);
         Launch launch = new Launch(options, 2);
-        plan.check(launch.ranks());
-        List<String> command = launch.command(Program.own(BenchRank.class), suiteArguments());
+        plan.check(launch.ranks(), launch.library());
+        return become(launch.command(Program.own(BenchRank.class), suiteArguments()));
+    }
+
+    private void takeOnly(String... allowed) {
+        for (OptionSpec option :
+                Objects.requireNonNull(spec).commandLine().getParseResult().matchedOptions()) {
+            if (Collections.disjoint(List.of(allowed), List.of(option.names()))) {
+                throw new UsageException(suite.names() + " does not take " + option.shortestName() + ". It takes "
+                        + String.join(", ", allowed) + ".");
+            }
+        }
+    }
+
+    private int become(List<String> command) {
         if (dryRun) {
             System.out.println(Commands.quote(command));
             return 0;
@@ -66,5 +109,27 @@ final class BenchCommand implements Callable<Integer> {
             }
         }
         return words;
+    }
+
+    private record Launcher(Launch launch) implements Startup.Launcher {
+        @Override
+        public Path library() {
+            return launch.library();
+        }
+
+        @Override
+        public int ranks() {
+            return launch.ranks();
+        }
+
+        @Override
+        public List<String> java(Class<?> main, List<String> arguments) throws IOException {
+            return launch.command(Program.own(main), arguments);
+        }
+
+        @Override
+        public List<String> program(Path executable) throws IOException {
+            return launch.launch(List.of(executable.toString()));
+        }
     }
 }

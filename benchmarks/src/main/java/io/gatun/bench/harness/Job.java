@@ -1,7 +1,11 @@
 package io.gatun.bench.harness;
 
 import io.gatun.mpi.Mpi;
+import io.gatun.ucx.UcxOptions;
+import io.gatun.ucx.UcxReport;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the kernels of one launch share. */
@@ -21,7 +25,7 @@ public final class Job {
     private final @Nullable Cuda device;
     private @Nullable Twin mpiTwin;
     private @Nullable Twin ucxTwin;
-    private @Nullable UcxLink ucx;
+    private final Map<UcxOptions, UcxLink> links = new LinkedHashMap<>();
 
     /** {@code device} holds this rank's buffers; without one the host does. */
     public Job(Mpi mpi, Shape shape, @Nullable Cuda device) {
@@ -57,24 +61,19 @@ public final class Job {
     /** Collective the first time. */
     public Twin ucxTwin() {
         if (ucxTwin == null) {
-            Path library = ucx().context().report().path();
-            ucxTwin = Twin.load(mpi.world(), () -> Compiler.ucxLibrary(library));
+            ucxTwin = Twin.load(
+                    mpi.world(), () -> Compiler.ucxLibrary(UcxReport.load().path()));
         }
         return ucxTwin;
     }
 
-    /** Collective the first time. */
-    public UcxLink ucx() {
-        if (ucx == null) {
-            ucx = UcxLink.open(mpi.world());
-        }
-        return ucx;
+    /** Collective the first time for each set of options. */
+    public UcxLink ucx(UcxOptions options) {
+        return links.computeIfAbsent(options, _ -> UcxLink.open(mpi.world(), options));
     }
 
     /** Collective. */
     public void end() {
-        if (ucx != null) {
-            ucx.end();
-        }
+        links.values().forEach(UcxLink::end);
     }
 }

@@ -48,6 +48,11 @@ public abstract class Kernel {
         throw new UnsupportedOperationException("a peer has no twin of its own");
     }
 
+    /** Returns whether one instance can serve both Java and C, given off-heap memory. */
+    public boolean sharesWithC() {
+        return true;
+    }
+
     /** Returns how many of the operations that are reported make one iteration: 2 for a ping-pong. */
     public int operations() {
         return 1;
@@ -110,6 +115,11 @@ public abstract class Kernel {
         twin.bind(function + "_open", arguments).run(0);
         atEnd(() -> twin.bind(function + "_close", arguments).run(0));
         return twin.bind(function, arguments);
+    }
+
+    /** Returns what a twin has left in the first of its extra fields. */
+    protected static long firstExtra(MemorySegment arguments) {
+        return arguments.get(ValueLayout.JAVA_LONG, arguments.byteSize() - Twin.EXTRA_FIELDS * Long.BYTES);
     }
 
     /** Returns the {@code struct kernel} of {@code twin.h}. */

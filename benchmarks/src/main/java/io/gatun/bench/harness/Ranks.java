@@ -36,6 +36,19 @@ public final class Ranks {
                 .toList();
     }
 
+    /** A step with no result. */
+    public interface Step {
+        void run() throws Exception;
+    }
+
+    /** As {@link #together}, with no result. */
+    public static void everywhere(Comm world, Step step) {
+        var _ = together(world, () -> {
+            step.run();
+            return true;
+        });
+    }
+
     /** Runs a step that may fail on some ranks only, and then fails on all of them with the first one's message. */
     public static <T extends @Nullable Object> T together(Comm world, Callable<T> step) {
         T result;

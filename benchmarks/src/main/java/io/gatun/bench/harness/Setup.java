@@ -1,5 +1,6 @@
 package io.gatun.bench.harness;
 
+import io.gatun.ucx.UcxOptions;
 import java.lang.foreign.Arena;
 
 /**
@@ -7,10 +8,16 @@ import java.lang.foreign.Arena;
  *
  * @param size the message, in bytes
  * @param arena closed once this size has been measured
+ * @param ucx the options of the connection, for a kernel that uses UCX
  */
-public record Setup(Job job, Api api, int size, Arena arena) {
+public record Setup(Job job, Api api, int size, Arena arena, UcxOptions ucx) {
     /** Returns the same with memory that C can use. */
     public Setup offHeap() {
-        return new Setup(job, Api.BUFFER, size, arena);
+        return new Setup(job, Api.BUFFER, size, arena, ucx);
+    }
+
+    /** Collective the first time. */
+    public UcxLink link() {
+        return job.ucx(ucx);
     }
 }

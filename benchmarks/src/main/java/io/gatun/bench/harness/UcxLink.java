@@ -5,13 +5,14 @@ import io.gatun.mpi.Request;
 import io.gatun.ucx.Endpoint;
 import io.gatun.ucx.Operation;
 import io.gatun.ucx.UcxContext;
+import io.gatun.ucx.UcxOptions;
 import io.gatun.ucx.Worker;
 import io.gatun.ucx.WorkerAddress;
 
-/** A UCX connection between two ranks, with Gatun's default options. MPI only carries the addresses. */
+/** A UCX connection between two ranks. MPI only carries the addresses. */
 public record UcxLink(Comm world, UcxContext context, Worker worker, Endpoint endpoint) {
-    static UcxLink open(Comm world) {
-        UcxContext context = Ranks.together(world, UcxContext::open);
+    static UcxLink open(Comm world, UcxOptions options) {
+        UcxContext context = Ranks.together(world, () -> UcxContext.open(options));
         Worker worker = context.newWorker();
         byte[] other = Ranks.allGather(world, worker.address().toBytes()).get(1 - world.rank());
         UcxLink link = new UcxLink(world, context, worker, worker.connect(WorkerAddress.fromBytes(other)));

@@ -45,12 +45,7 @@ final class WarmUp {
             contender.kernel().sync();
             result = slowest(world, contender);
             if (limitNanos > 0) {
-                result = heat(
-                        world,
-                        contender,
-                        result,
-                        limitNanos,
-                        first && !contender.name().equals(Contender.C));
+                result = heat(world, contender, result, limitNanos, first && !contender.isC());
             }
         }
         return result;

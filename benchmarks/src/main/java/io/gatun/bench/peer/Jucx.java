@@ -1,7 +1,6 @@
 package io.gatun.bench.peer;
 
 import io.gatun.bench.harness.BenchException;
-import io.gatun.bench.harness.Job;
 import io.gatun.bench.harness.Kernel;
 import io.gatun.bench.harness.Loop;
 import io.gatun.bench.harness.Ranks;
@@ -44,8 +43,7 @@ public final class Jucx {
     }
 
     /** Collective. */
-    public static Jucx open(Job job) {
-        UcxLink link = job.ucx();
+    public static Jucx open(UcxLink link) {
         return new Jucx(link.world(), Ranks.together(link.world(), () -> {
             try {
                 return new UcpContext(new UcpParams().requestTagFeature().requestAmFeature());

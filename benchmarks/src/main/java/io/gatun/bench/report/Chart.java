@@ -56,7 +56,7 @@ public final class Chart {
             String name = table.benchmark() + " (" + table.api() + ")";
             panels.add(new Panel(name, table.metric().unit().replace("us", "microseconds"), false, medians));
             if (!ratios.isEmpty()) {
-                String better = table.metric() == Metric.LATENCY ? "lower" : "higher";
+                String better = table.metric().isRate() ? "higher" : "lower";
                 panels.add(new Panel(name + ": " + better + " is better", "ratio to C", true, ratios));
             }
         }

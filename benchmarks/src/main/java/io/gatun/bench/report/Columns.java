@@ -81,6 +81,7 @@ public final class Columns {
             case LATENCY -> collective ? "Avg Latency(us)" : "Latency (us)";
             case BANDWIDTH -> "Bandwidth (MB/s)";
             case MESSAGE_RATE -> "MB/s";
+            case TIME -> "Time (s)";
         };
         Cell first = Cell.of(heading, java.mean(), 2);
         cells.add(sized ? first : new Cell(heading, heading.length() + 1, first.text()));

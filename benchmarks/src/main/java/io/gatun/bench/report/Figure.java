@@ -31,9 +31,9 @@ public record Figure(
             double[] slower = new double[own.rounds().length];
             Arrays.setAll(slower, round -> own.rounds()[round] / c.rounds()[round]);
             ratio = Spread.of(
-                    metric == Metric.LATENCY
-                            ? slower
-                            : Arrays.stream(slower).map(factor -> 1 / factor).toArray());
+                    metric.isRate()
+                            ? Arrays.stream(slower).map(factor -> 1 / factor).toArray()
+                            : slower);
         }
         return new Figure(
                 own.name(),

@@ -7,7 +7,9 @@ public enum Metric {
     /** Millions of bytes per second. */
     BANDWIDTH("MB/s"),
     /** As {@link #BANDWIDTH}, shown with messages per second. */
-    MESSAGE_RATE("MB/s");
+    MESSAGE_RATE("MB/s"),
+    /** Seconds. */
+    TIME("s");
 
     private final String unit;
 
@@ -21,6 +23,11 @@ public enum Metric {
 
     /** Returns the figure of an operation on {@code size} bytes. */
     double of(double nanos, long size) {
-        return this == LATENCY ? nanos / 1000 : size * 1000.0 / nanos;
+        return isRate() ? size * 1000.0 / nanos : nanos / (this == TIME ? 1e9 : 1e3);
+    }
+
+    /** Returns whether more is better. */
+    public boolean isRate() {
+        return this == BANDWIDTH || this == MESSAGE_RATE;
     }
 }

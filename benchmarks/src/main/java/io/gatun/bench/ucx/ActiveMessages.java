@@ -49,7 +49,7 @@ public final class ActiveMessages extends UcxKernel {
             } else {
                 receiveAll();
             }
-            signalFrom(1);
+            reply();
         }
     }
 

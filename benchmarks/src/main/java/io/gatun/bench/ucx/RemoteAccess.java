@@ -16,7 +16,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Locale;
 
-/** Rank 0 works on rank 1's memory, while rank 1 only makes progress. A put counts once it has been flushed. */
+/** Rank 0 works on rank 1's memory, while rank 1 makes progress in {@link #sync}. A put counts once it has been flushed. */
 public final class RemoteAccess extends UcxKernel {
     /** What rank 0 does. */
     public enum Kind {
@@ -61,12 +61,7 @@ public final class RemoteAccess extends UcxKernel {
     }
 
     private Loop whileTargetWaits(Loop origin) {
-        return iterations -> {
-            if (rank == 0) {
-                origin.run(iterations);
-            }
-            signalFrom(0);
-        };
+        return rank == 0 ? origin : _ -> {};
     }
 
     private Loop put(Operation flushing) {

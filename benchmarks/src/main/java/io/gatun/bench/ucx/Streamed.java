@@ -38,7 +38,7 @@ public final class Streamed extends UcxKernel {
                 }
             }
             awaitAll();
-            signalFrom(1);
+            reply();
         }
     }
 

@@ -41,7 +41,7 @@ public final class Tagged extends UcxKernel {
                 }
             }
             awaitAll();
-            signalFrom(1);
+            reply();
         }
     }
 

@@ -30,7 +30,7 @@ abstract class UcxKernel extends Kernel {
     UcxKernel(Setup setup, boolean windowed) {
         super(setup);
         this.windowed = windowed;
-        link = setup.job().ucx();
+        link = setup.link();
         worker = link.worker();
         endpoint = link.endpoint();
         out = send.ucx();
@@ -62,9 +62,9 @@ abstract class UcxKernel extends Kernel {
         }
     }
 
-    /** Sends an empty message from one rank, for which the other waits. */
-    final void signalFrom(int sender) {
-        if (rank == sender) {
+    /** Ends a window: rank 0 waits for an empty message from rank 1. */
+    final void reply() {
+        if (rank == 1) {
             endpoint.tagSend(UcxBuffer.EMPTY, SIGNAL_TAG, signal).await();
         } else {
             worker.tagRecv(UcxBuffer.EMPTY, SIGNAL_TAG, Worker.EXACT_TAG, signal)

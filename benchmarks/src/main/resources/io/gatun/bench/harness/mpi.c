@@ -131,3 +131,49 @@ TWIN(halo_close) {
         CHECK(MPI_Type_free(&ghosts[face]));
     }
 }
+
+/* A window's extra fields are its address, the operations between flushes, and whether they are puts. */
+static MPI_Win window;
+
+TWIN(window_open) {
+    CHECK(MPI_Win_allocate(k.size, 1, MPI_INFO_NULL, WORLD, &kept->extra[0], &window));
+    CHECK(MPI_Win_lock_all(0, window));
+}
+
+TWIN(window) {
+    REPEAT {
+        for (int i = 0; i < k.extra[1]; i++)
+            CHECK(k.extra[2] ? MPI_Put(k.send, k.size, MPI_BYTE, k.peer, 0, k.size, MPI_BYTE, window)
+                             : MPI_Get(k.receive, k.size, MPI_BYTE, k.peer, 0, k.size, MPI_BYTE, window));
+        CHECK(MPI_Win_flush(k.peer, window));
+    }
+}
+
+TWIN(window_sync) {
+    CHECK(MPI_Win_sync(window));
+}
+
+TWIN(window_close) {
+    CHECK(MPI_Win_unlock_all(window));
+    CHECK(MPI_Win_free(&window));
+}
+
+/* A file's extra field is its name. */
+static MPI_File file;
+
+TWIN(file_open) {
+    int mode = MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE;
+    CHECK(MPI_File_open(WORLD, (const char *)k.extra[0], mode, MPI_INFO_NULL, &file));
+}
+
+TWIN(file) {
+    REPEAT CHECK(MPI_File_write_at_all(file, k.rank * k.size, k.send, k.size, MPI_BYTE, MPI_STATUS_IGNORE));
+}
+
+TWIN(file_sync) {
+    CHECK(MPI_File_sync(file));
+}
+
+TWIN(file_close) {
+    CHECK(MPI_File_close(&file));
+}

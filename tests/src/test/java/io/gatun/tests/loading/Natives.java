@@ -29,7 +29,7 @@ public final class Natives {
     }
 
     /** Compiles a file of {@code src/test/c} into a shared library. */
-    static Path compile(String source, Path library, String... options) throws IOException {
+    public static Path compile(String source, Path library, String... options) throws IOException {
         Files.createDirectories(library.getParent());
         List<String> command = new ArrayList<>(List.of("gcc", "-shared", "-fPIC", "-o", library.toString()));
         command.add("-Wl,-soname," + library.getFileName());
