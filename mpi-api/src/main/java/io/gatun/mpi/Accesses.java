@@ -56,16 +56,16 @@ final class Accesses {
         try (Call call = Call.enter(kind.plain, Form.BLOCKING)) {
             long handle = win.handle(call);
             buf.requireUsable(call, kind == Kind.GET);
-            admit(call, win, target, at, buf.type, buf.count, false);
+            long to = admit(call, win, target, at, buf.type, buf.count, false);
             long type = buf.type.handle();
             int count = (int) buf.count;
             long operation = kind == Kind.ACCUMULATE ? accumulation(call, kind, op, buf.type) : 0;
             memory.hold();
             int code = kind == Kind.PUT
-                    ? MPI_Put(buf.memory, count, type, target, at, count, type, handle)
+                    ? MPI_Put(buf.memory, count, type, target, to, count, type, handle)
                     : kind == Kind.GET
-                            ? MPI_Get(buf.memory, count, type, target, at, count, type, handle)
-                            : MPI_Accumulate(buf.memory, count, type, target, at, count, type, operation, handle);
+                            ? MPI_Get(buf.memory, count, type, target, to, count, type, handle)
+                            : MPI_Accumulate(buf.memory, count, type, target, to, count, type, operation, handle);
             win.unflushed.add(target, memory, null);
             call.check(code);
         }
@@ -92,7 +92,7 @@ final class Accesses {
             if (target == Mpi.PROC_NULL) {
                 return Request.NULL;
             }
-            admit(call, win, target, at, layout, count, request);
+            long to = admit(call, win, target, at, layout, count, request);
             if (count == 0) {
                 return Request.NULL;
             }
@@ -107,9 +107,9 @@ final class Accesses {
                 count = 1;
             }
             if (request) {
-                return call.finish(start(kind, out, in, target, at, count, type, operation, handle, call.request));
+                return call.finish(start(kind, out, in, target, to, count, type, operation, handle, call.request));
             }
-            call.check(start(kind, out, in, target, at, count, type, operation, handle));
+            call.check(start(kind, out, in, target, to, count, type, operation, handle));
             win.unflushed.add(target, null, call.detach());
             return Request.NULL;
         }
@@ -172,15 +172,16 @@ final class Accesses {
         };
     }
 
-    /** Checks the target, its range and the epoch. */
-    static void admit(Call call, Win win, int target, long at, Datatype layout, long count, boolean passive) {
+    /** Checks the target, its range and the epoch, and returns the displacement for the library. */
+    static long admit(Call call, Win win, int target, long at, Datatype layout, long count, boolean passive) {
         call.traced(win.member(call, target), count * layout.size());
+        long to = 0;
         if (count > 0) {
             long last = (count - 1) * layout.extent();
             if (Math.multiplyHigh(count - 1, layout.extent()) != last >> 63 || Math.abs(last) > Long.MAX_VALUE / 2) {
                 throw call.refuse(ErrorClass.RMA_RANGE, "cannot address " + count + " elements of " + layout);
             }
-            win.targets.require(
+            to = win.targets.locate(
                     call, target, at, layout.map.low() + Math.min(0, last), layout.map.high() + Math.max(0, last));
         }
         if (passive) {
@@ -188,6 +189,7 @@ final class Accesses {
         } else {
             win.epochs.requireAccess(call, target);
         }
+        return to;
     }
 
     private static long accumulation(Call call, Kind kind, Op op, Datatype type) {

@@ -23,11 +23,11 @@ final class Atomics {
             }
             long operation = op.accumulateHandle(call, result.type);
             if (target != Mpi.PROC_NULL) {
-                Accesses.admit(call, win, target, at, result.type, 1, false);
+                long to = Accesses.admit(call, win, target, at, result.type, 1, false);
                 // Some libraries read the operand even when the operation does not.
                 MemorySegment operand = sends ? call.reads(origin).address : call.keep(result.type.extent());
                 Operand in = call.writes(result);
-                call.check(MPI_Fetch_and_op(operand, in.address, in.type, target, at, operation, handle));
+                call.check(MPI_Fetch_and_op(operand, in.address, in.type, target, to, operation, handle));
                 win.unflushed.add(target, null, call.detach());
             }
         }
@@ -46,11 +46,12 @@ final class Atomics {
             Overlap.refuse(call, origin, result);
             Overlap.refuse(call, expected, result);
             if (target != Mpi.PROC_NULL) {
-                Accesses.admit(call, win, target, at, type, 1, false);
+                requireSwappable(call, win, target);
+                long to = Accesses.admit(call, win, target, at, type, 1, false);
                 MemorySegment value = call.reads(origin).address;
                 MemorySegment compared = call.reads(expected).address;
                 Operand in = call.writes(result);
-                call.check(MPI_Compare_and_swap(value, compared, in.address, in.type, target, at, handle));
+                call.check(MPI_Compare_and_swap(value, compared, in.address, in.type, target, to, handle));
                 win.unflushed.add(target, null, call.detach());
             }
         }
@@ -60,25 +61,37 @@ final class Atomics {
     static long now(Win win, Datatype type, long value, long expected, int target, long at, @Nullable Op op) {
         try (Call call = Call.enter(op == null ? "compareAndSwap" : "fetchAndOp", Form.BLOCKING)) {
             long handle = win.handle(call);
-            Accesses.admit(call, win, target, at, type, 1, true);
+            if (op == null) {
+                requireSwappable(call, win, target);
+            }
+            long to = Accesses.admit(call, win, target, at, type, 1, true);
             // Both platforms are little-endian, so an int is the start of a long.
             call.out2.set(JAVA_LONG, 0, value);
             call.out3.set(JAVA_LONG, 0, expected);
             long mark = win.unflushed.mark();
             call.check(
                     op == null
-                            ? MPI_Compare_and_swap(call.out2, call.out3, call.out, type.handle(), target, at, handle)
+                            ? MPI_Compare_and_swap(call.out2, call.out3, call.out, type.handle(), target, to, handle)
                             : MPI_Fetch_and_op(
                                     call.out2,
                                     call.out,
                                     type.handle(),
                                     target,
-                                    at,
+                                    to,
                                     op.accumulateHandle(call, type),
                                     handle));
             long earlier = call.longResult(MPI_Win_flush(target, handle));
             win.unflushed.complete(call, target, mark);
             return earlier;
+        }
+    }
+
+    private static void requireSwappable(Call call, Win win, int target) {
+        if (win.cannotSwapOwn && target == win.rank()) {
+            throw call.refuse(
+                    ErrorClass.UNSUPPORTED_OPERATION,
+                    "would crash " + Lifecycle.library() + " on this rank's own part of this window: use winAllocate,"
+                            + " or Open MPI 5");
         }
     }
 

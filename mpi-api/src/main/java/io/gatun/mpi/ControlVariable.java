@@ -42,7 +42,19 @@ public final class ControlVariable extends ToolVariable {
                     a.textLength,
                     a.slot(3),
                     a.slot(4));
-            return code == MPI_SUCCESS ? Optional.of(new ControlVariable(tools, index, a)) : Optional.empty();
+            return code == MPI_SUCCESS
+                    ? Optional.of(new ControlVariable(tools, index, a)).filter(ControlVariable::hasValue)
+                    : Optional.empty();
+        }
+    }
+
+    /** Open MPI goes on describing some variables of the components that it has unloaded. */
+    private boolean hasValue() {
+        try {
+            String _ = needsObject() ? "" : read();
+            return true;
+        } catch (MpiException _) {
+            return false;
         }
     }
 

@@ -5,7 +5,7 @@ package io.gatun.mpi;
  * with All or Ordered are collective, which lets the library merge the ranks' pieces into large accesses.
  *
  * <p>A read stops at the end of the file, and its status counts what it got. A write that does not write everything
- * throws. A split collective does its work in the call that begins it, as the standard allows.
+ * throws. A split collective, and a nonblocking access at the shared pointer, does its work in the call that begins it.
  */
 public sealed interface FileAccess permits MpiFile {
     /** Reads at an offset. */

@@ -1,12 +1,10 @@
 package io.gatun.mpi;
 
-import static io.gatun.mpi.raw.mpi_h.MPI_MODE_APPEND;
 import static io.gatun.mpi.raw.mpi_h.MPI_MODE_CREATE;
 import static io.gatun.mpi.raw.mpi_h.MPI_MODE_DELETE_ON_CLOSE;
 import static io.gatun.mpi.raw.mpi_h.MPI_MODE_EXCL;
 import static io.gatun.mpi.raw.mpi_h.MPI_MODE_RDONLY;
 import static io.gatun.mpi.raw.mpi_h.MPI_MODE_RDWR;
-import static io.gatun.mpi.raw.mpi_h.MPI_MODE_SEQUENTIAL;
 import static io.gatun.mpi.raw.mpi_h.MPI_MODE_UNIQUE_OPEN;
 import static io.gatun.mpi.raw.mpi_h.MPI_MODE_WRONLY;
 
@@ -40,8 +38,8 @@ public enum FileMode {
             case EXCL -> MPI_MODE_EXCL;
             case DELETE_ON_CLOSE -> MPI_MODE_DELETE_ON_CLOSE;
             case UNIQUE_OPEN -> MPI_MODE_UNIQUE_OPEN;
-            case SEQUENTIAL -> MPI_MODE_SEQUENTIAL;
-            case APPEND -> MPI_MODE_APPEND;
+            // MpiFile does these itself, since it works out every offset.
+            case SEQUENTIAL, APPEND -> 0;
         };
     }
 }

@@ -68,6 +68,32 @@ final class FileViews {
         }
     }
 
+    /** Returns the position in the file of a byte of a view's payload. */
+    static long position(View view, long index) {
+        Datatype pattern = view.fileType();
+        return view.byteDisplacement()
+                + index / pattern.size() * pattern.extent()
+                + position(pattern.map, index % pattern.size());
+    }
+
+    private static long position(TypeMap map, long index) {
+        return switch (map) {
+            case TypeMap.Run run -> run.low() + index;
+            case TypeMap.Repeat r ->
+                r.offset()
+                        + index / r.each().size() * r.stride()
+                        + position(r.each(), index % r.each().size());
+            case TypeMap.Parts all -> {
+                long left = index;
+                int part = 0;
+                while (left >= all.parts().get(part).size()) {
+                    left -= all.parts().get(part++).size();
+                }
+                yield all.offset() + position(all.parts().get(part), left);
+            }
+        };
+    }
+
     /** Returns how many bytes of a view's payload lie before a position in the file. */
     static long bytesBefore(View view, long position) {
         Datatype pattern = view.fileType();

@@ -62,8 +62,15 @@ final class Graphs {
             MemorySegment edges = ranks(call, flat(neighbors), neighbors.length);
             return neighbors.length == 0
                     ? Mpi.UNDEFINED
-                    : Group.fromNative(call.intResult(MPI_Graph_map(handle, neighbors.length, ends, edges, call.out)));
+                    : mapped(
+                            call.intResult(MPI_Graph_map(handle, neighbors.length, ends, edges, call.out)),
+                            neighbors.length);
         }
+    }
+
+    /** Open MPI maps a rank that does not fit to itself. */
+    static int mapped(int rank, int nodes) {
+        return rank >= 0 && rank < nodes ? rank : Mpi.UNDEFINED;
     }
 
     static int[] neighbors(Comm comm, int rank) {

@@ -51,8 +51,8 @@ final class Grids {
         try (Call call = Call.enter("cartMap")) {
             long handle = comm.intraHandle(call);
             MemorySegment periods = flags(call, periodic, dims.length);
-            return Group.fromNative(
-                    call.intResult(MPI_Cart_map(handle, dims.length, sides(call, comm, dims), periods, call.out)));
+            int rank = call.intResult(MPI_Cart_map(handle, dims.length, sides(call, comm, dims), periods, call.out));
+            return Graphs.mapped(rank, Arrays.stream(dims).reduce(1, Math::multiplyExact));
         }
     }
 

@@ -1,20 +1,15 @@
 package io.gatun.mpi;
 
-import static io.gatun.mpi.raw.mpi_h.MPI_DISPLACEMENT_CURRENT;
 import static io.gatun.mpi.raw.mpi_h.MPI_ERRORS_RETURN;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_close;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_delete;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_get_atomicity;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_get_byte_offset;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_get_group;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_get_info;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_get_position;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_get_position_shared;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_get_size;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_get_type_extent;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_open;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_preallocate;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_seek;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_seek_shared;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_set_atomicity;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_set_errhandler;
@@ -34,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,12 +48,17 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
     /** For {@link #setView} on a {@link FileMode#SEQUENTIAL} file: where the shared file pointer is. */
     public static final long DISPLACEMENT_CURRENT = Long.MIN_VALUE;
 
-    private static final int PATH_MAX = 4096;
+    private static final View BYTES = new View(0, Datatype.BYTE, Datatype.BYTE, "native");
 
     /** The ranks, for Gatun's own messages. */
     final Comm comm;
     /** The nonblocking accesses that have not been completed. */
     final AtomicInteger inFlight = new AtomicInteger();
+
+    /** This rank's file pointer. It is kept here because every access needs its offset before it starts. */
+    final AtomicLong pointer = new AtomicLong();
+
+    final DiskSpace space;
 
     /** The split collective that has begun, and its result. */
     @Nullable
@@ -66,8 +67,10 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
     private final long handle;
     private final Path path;
     private final Set<FileMode> modes;
-    private View view = new View(0, Datatype.BYTE, Datatype.BYTE, "native");
+    private View view = BYTES;
     private boolean open = true;
+    /** A size that the file is known to have reached. */
+    private volatile long reached;
 
     record Split(String operation, Status status) {}
 
@@ -77,7 +80,7 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
      * @param byteDisplacement where it starts
      * @param elementaryType what offsets count
      * @param fileType a pattern of elementary types and holes, which repeats to the end of the file
-     * @param representation {@code native}, {@code internal}, or the portable {@code external32}
+     * @param representation {@code native}, {@code internal}, or the portable {@code external32}, which is big-endian
      */
     public record View(long byteDisplacement, Datatype elementaryType, Datatype fileType, String representation) {}
 
@@ -96,6 +99,7 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
         this.handle = Handles.created(handle);
         this.path = path;
         this.modes = modes;
+        this.space = new DiskSpace(path);
         comm.owner.add(this, () -> open = false);
     }
 
@@ -104,13 +108,20 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
             long parent = comm.intraHandle(call);
             Set<FileMode> modes = Set.copyOf(Arrays.asList(given));
             int bits = bits(call, modes);
-            MemorySegment name = name(call, path);
+            MemorySegment name = FilePaths.name(call, path);
             long hints = Infos.of(call, info);
             CollectiveCheck.agree(call, comm);
+            FilePaths.requireOpenable(call, comm, path, modes);
             check(call, path, MPI_File_open(parent, name, bits, hints, call.out));
             long handle = Abi.getPointerHandle(call.out, 0);
             call.check(MPI_File_set_errhandler(handle, MPI_ERRORS_RETURN));
-            return new MpiFile(comm.internalCopy(), handle, path, modes);
+            MpiFile file = new MpiFile(comm.internalCopy(), handle, path, modes);
+            if (modes.contains(FileMode.APPEND)) {
+                // No rank may write before all have seen the size.
+                file.pointer.set(file.comm.allReduce(file.size(), Op.MIN));
+                file.moveShared(call, file.pointer.get());
+            }
+            return file;
         }
     }
 
@@ -122,7 +133,8 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
     /** As {@link #delete(Path)}, with hints. */
     public static void delete(Path path, Map<String, String> info) {
         try (Call call = Call.enter("MpiFile.delete")) {
-            check(call, path, MPI_File_delete(name(call, path), Infos.of(call, info)));
+            FilePaths.requireDeletable(call, path);
+            check(call, path, MPI_File_delete(FilePaths.name(call, path), Infos.of(call, info)));
         }
     }
 
@@ -147,6 +159,7 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
             comm.owner.remove(this);
             Handles.freed();
             int code = MPI_File_close(call.out);
+            space.close();
             comm.close();
             check(call, code);
         }
@@ -179,14 +192,22 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
     /** Truncates or extends the file. Collective. */
     public void setSize(long bytes) {
         try (Call call = Call.enter("setSize", Form.BLOCKING)) {
-            check(call, MPI_File_set_size(resizing(call, bytes), bytes));
+            long idle = resizing(call, bytes);
+            reached = 0;
+            space.forget();
+            check(call, MPI_File_set_size(idle, bytes));
         }
     }
 
-    /** Reserves disk space for the first bytes of the file, and keeps what it holds. Collective. */
+    /** Extends the file to at least this size, and reserves its disk space where the file system can. Collective. */
     public void preallocate(long bytes) {
         try (Call call = Call.enter("preallocate", Form.BLOCKING)) {
-            check(call, MPI_File_preallocate(resizing(call, bytes), bytes));
+            long idle = resizing(call, bytes);
+            space.reserveTogether(call, comm, BYTES, 0, comm.rank() == 0 ? bytes : 0);
+            // Open MPI's own function writes stray bytes, and past the size that it is given.
+            if (comm.allReduce(size(), Op.MAX) < bytes) {
+                check(call, MPI_File_set_size(idle, bytes));
+            }
         }
     }
 
@@ -244,21 +265,25 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
         try (Call call = Call.enter("setView", Form.BLOCKING)) {
             long idle = idleHandle(call);
             FileViews.require(call, view, modes.contains(FileMode.SEQUENTIAL));
-            boolean current = view.byteDisplacement == DISPLACEMENT_CURRENT;
+            long start = view.byteDisplacement;
+            if (start == DISPLACEMENT_CURRENT) {
+                start = comm.allReduce(byteOffset(settledSharedPointer(call)), Op.MAX);
+            }
             check(
                     call,
                     MPI_File_set_view(
                             idle,
-                            current ? MPI_DISPLACEMENT_CURRENT : view.byteDisplacement,
+                            start,
                             view.elementaryType.handle(call),
                             view.fileType.handle(call),
-                            call.allocateFrom(view.representation),
+                            call.allocateFrom(BYTES.representation),
                             Infos.of(call, info)));
-            this.view = view;
+            this.view = new View(start, view.elementaryType, view.fileType, view.representation);
+            pointer.set(0);
         }
     }
 
-    /** Returns the extent of a type in the file, under the view's representation. */
+    /** Returns the extent of a type in the file. */
     public long typeExtent(Datatype type) {
         try (Call call = Call.enter("typeExtent")) {
             return result(call, MPI_File_get_type_extent(handle(call), type.handle(call), call.out));
@@ -269,41 +294,38 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
     public long byteOffset(long offset) {
         try (Call call = Call.enter("byteOffset")) {
             FileViews.requireOffset(call, view, offset, 1);
-            return result(call, MPI_File_get_byte_offset(handle(call), offset, call.out));
+            return FileViews.position(view, offset * view.elementaryType.size());
         }
     }
 
     /** Returns this rank's file pointer. */
     public long position() {
         try (Call call = Call.enter("position")) {
-            return result(call, MPI_File_get_position(seekableHandle(call), call.out));
+            long _ = seekableHandle(call);
+            return pointer.get();
         }
     }
 
     /** Moves this rank's file pointer. */
     public void seek(long offset, Whence whence) {
         try (Call call = Call.enter("seek")) {
-            long seekable = seekableHandle(call);
-            long to = resolve(call, offset, whence, whence == Whence.CUR ? position() : 0);
-            check(call, MPI_File_seek(seekable, to, MPI_SEEK_SET));
+            long _ = seekableHandle(call);
+            pointer.set(resolve(call, offset, whence, pointer.get()));
         }
     }
 
     /** Returns the shared file pointer. */
     public long positionShared() {
         try (Call call = Call.enter("positionShared")) {
-            return result(call, MPI_File_get_position_shared(seekableHandle(call), call.out));
+            return sharedPointer(call);
         }
     }
 
     /** Moves the shared file pointer. Collective, with the same arguments. */
     public void seekShared(long offset, Whence whence) {
         try (Call call = Call.enter("seekShared", Form.BLOCKING)) {
-            long seekable = seekableHandle(call);
-            // Every rank must see the same pointer and size, with no access still to come.
-            comm.barrier();
-            long to = resolve(call, offset, whence, whence == Whence.CUR ? positionShared() : 0);
-            check(call, MPI_File_seek_shared(seekable, comm.allReduce(to, Op.MAX), MPI_SEEK_SET));
+            long _ = seekableHandle(call);
+            moveShared(call, comm.allReduce(resolve(call, offset, whence, settledSharedPointer(call)), Op.MAX));
         }
     }
 
@@ -324,6 +346,39 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
             throw call.refuse(ErrorClass.UNSUPPORTED_OPERATION, "does not apply to a file that is SEQUENTIAL");
         }
         return handle(call);
+    }
+
+    long sharedPointer(Call call) {
+        return result(call, MPI_File_get_position_shared(handle(call), call.out));
+    }
+
+    /** Returns the shared pointer once every rank's earlier accesses have moved it. Collective. */
+    private long settledSharedPointer(Call call) {
+        comm.barrier();
+        return comm.allReduce(comm.rank() == 0 ? sharedPointer(call) : 0, Op.MAX);
+    }
+
+    private void moveShared(Call call, long offset) {
+        check(call, MPI_File_seek_shared(handle, offset, MPI_SEEK_SET));
+    }
+
+    /** Moves the shared pointer past every rank's units, and returns the offset of this one's. Collective. */
+    long claimInOrder(Call call, long units) {
+        long[] end = {units + settledSharedPointer(call) * (comm.rank() == 0 ? 1 : 0)};
+        comm.scan(Buf.IN_PLACE, Buf.of(end), Op.SUM);
+        moveShared(call, comm.allReduce(end[0], Op.MAX));
+        return end[0] - units;
+    }
+
+    /** Returns how many of {@code bytes} of the view's payload, after the first {@code skipped}, the file has. */
+    long readable(long skipped, long bytes) {
+        // On a parallel file system, asking for the size can cost more than the read.
+        if (bytes == 0 || FileViews.position(view, skipped + bytes - 1) < reached) {
+            return bytes;
+        }
+        long size = size();
+        reached = size;
+        return Math.clamp(FileViews.bytesBefore(view, size) - skipped, 0, bytes);
     }
 
     void requireMode(Call call, boolean writes) {
@@ -350,9 +405,13 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
     }
 
     /** Libraries disagree on where the end of a view is, so every seek is absolute. */
-    private long resolve(Call call, long offset, Whence whence, long pointer) {
-        long unit = view.elementaryType.size();
-        long to = offset + (whence == Whence.END ? Math.ceilDiv(FileViews.bytesBefore(view, size()), unit) : pointer);
+    private long resolve(Call call, long offset, Whence whence, long current) {
+        long to = offset
+                + switch (whence) {
+                    case SET -> 0;
+                    case CUR -> current;
+                    case END -> Math.ceilDiv(FileViews.bytesBefore(view, size()), view.elementaryType.size());
+                };
         FileViews.requireOffset(call, view, to, 0);
         return to;
     }
@@ -374,10 +433,6 @@ public final class MpiFile implements FileAccess, ErrorHandling, NativeHandle {
             throw call.refuse(ErrorClass.ARG, "was given a negative size, " + bytes);
         }
         return idleHandle(call);
-    }
-
-    private static MemorySegment name(Call call, Path path) {
-        return CStrings.of(call, path.toString(), PATH_MAX, ErrorClass.BAD_FILE, "a path");
     }
 
     private static int bits(Call call, Set<FileMode> modes) {

@@ -90,7 +90,7 @@ final class Regions implements Targets {
     }
 
     @Override
-    public synchronized void require(Call call, int target, long displacement, long low, long high) {
+    public synchronized long locate(Call call, int target, long displacement, long low, long high) {
         var entry = displacement < 0 ? null : of(target).floorEntry(displacement + low);
         if (entry == null || high > entry.getValue().bytes() - (displacement - entry.getKey())) {
             throw call.refuse(
@@ -98,6 +98,7 @@ final class Regions implements Targets {
                     "needs bytes " + low + " to " + high + " from address " + displacement + ", which lie in no region"
                             + " of rank " + target + " that this rank knows: call exchangeRegions or addRegion first");
         }
+        return displacement;
     }
 
     /** After the window is freed. */

@@ -74,6 +74,13 @@ public sealed class Request permits PersistentRequest {
         this.active = true;
     }
 
+    /** Returns a request for an operation that has already completed. */
+    static Request completed(Status status) {
+        Request request = new Request();
+        request.status = status;
+        return request;
+    }
+
     /** Marks a receive, which can be cancelled. MPICH gives a wrong status for one from {@link Mpi#PROC_NULL}. */
     final Request receivingFrom(int source) {
         if (received != null) {

@@ -4,24 +4,31 @@ import static io.gatun.mpi.raw.mpi_h.MPI_Allgather;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** Where each rank's part of a window lies. Libraries do not check: an access outside it corrupts the target. */
 sealed interface Targets permits Targets.Fixed, Regions {
-    /** Throws unless the bytes from {@code low} to {@code high}, counted from a displacement, are in the window. */
-    void require(Call call, int target, long displacement, long low, long high);
+    /**
+     * Returns a displacement as the library must be given it. Throws unless the bytes from {@code low} to {@code high},
+     * counted from it, are in the window.
+     */
+    long locate(Call call, int target, long displacement, long low, long high);
 
     /** Tells every rank each one's size in bytes and unit of displacement. Collective. */
-    static Fixed exchange(Call call, Comm comm, long bytes, int unit) {
+    static Fixed exchange(Call call, Comm comm, long bytes, int unit, byte @Nullable [] shifts) {
         MemorySegment all = call.allocate(JAVA_LONG, 2L * comm.size());
         long type = Datatype.LONG.handle();
         call.check(MPI_Allgather(call.allocateFrom(JAVA_LONG, bytes, unit), 2, type, all, 2, type, comm.handle));
-        return new Fixed(all.toArray(JAVA_LONG));
+        return new Fixed(all.toArray(JAVA_LONG), shifts);
     }
 
     final class Fixed implements Targets {
         private final long[] bytesAndUnits;
+        /** If not null, the native window counts bytes, and starts so many before each rank's part. */
+        private final byte @Nullable [] shifts;
 
-        private Fixed(long[] bytesAndUnits) {
+        private Fixed(long[] bytesAndUnits, byte @Nullable [] shifts) {
+            this.shifts = shifts;
             this.bytesAndUnits = bytesAndUnits;
         }
 
@@ -34,13 +41,14 @@ sealed interface Targets permits Targets.Fixed, Regions {
         }
 
         @Override
-        public void require(Call call, int target, long displacement, long low, long high) {
+        public long locate(Call call, int target, long displacement, long low, long high) {
             long bytes = bytes(target);
             long start = displacement * unit(target);
             boolean wraps = Math.multiplyHigh(displacement, unit(target)) != 0 || start < 0;
             if (wraps || low < -start || high > bytes - start) {
                 throw outside(call, target, displacement, low, high);
             }
+            return shifts == null ? displacement : start + shifts[target];
         }
 
         private MpiException outside(Call call, int target, long displacement, long low, long high) {

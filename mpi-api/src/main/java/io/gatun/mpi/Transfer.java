@@ -1,31 +1,19 @@
 package io.gatun.mpi;
 
-import static io.gatun.mpi.raw.mpi_h.MPI_File_iread;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_iread_all;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_iread_at;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_iread_at_all;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_iread_shared;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_iwrite;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_iwrite_all;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_iwrite_at;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_iwrite_at_all;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_iwrite_shared;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_read;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_read_all;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_read_at;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_read_at_all;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_read_ordered;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_read_shared;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_write;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_write_all;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_write_at;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_write_at_all;
-import static io.gatun.mpi.raw.mpi_h.MPI_File_write_ordered;
 import static io.gatun.mpi.raw.mpi_h.MPI_File_write_shared;
 
 import java.lang.foreign.MemorySegment;
 
-/** The ways to read or write a file, and the native function of each. */
+/** The ways to read or write a file. */
 enum Transfer {
     READ_AT("readAt", Pointer.NONE, false),
     READ_AT_ALL("readAtAll", Pointer.NONE, true),
@@ -59,36 +47,35 @@ enum Transfer {
         this.writes = operation.startsWith("write");
     }
 
+    /** Returns whether only the library learns the offset, as it moves the shared pointer. */
+    boolean isUnplaced() {
+        return pointer == Pointer.SHARED && !collective;
+    }
+
     int run(long file, long offset, Operand data, MemorySegment status) {
-        return switch (this) {
-            case READ_AT -> MPI_File_read_at(file, offset, data.address, data.count, data.type, status);
-            case READ_AT_ALL -> MPI_File_read_at_all(file, offset, data.address, data.count, data.type, status);
-            case READ -> MPI_File_read(file, data.address, data.count, data.type, status);
-            case READ_ALL -> MPI_File_read_all(file, data.address, data.count, data.type, status);
-            case READ_SHARED -> MPI_File_read_shared(file, data.address, data.count, data.type, status);
-            case READ_ORDERED -> MPI_File_read_ordered(file, data.address, data.count, data.type, status);
-            case WRITE_AT -> MPI_File_write_at(file, offset, data.address, data.count, data.type, status);
-            case WRITE_AT_ALL -> MPI_File_write_at_all(file, offset, data.address, data.count, data.type, status);
-            case WRITE -> MPI_File_write(file, data.address, data.count, data.type, status);
-            case WRITE_ALL -> MPI_File_write_all(file, data.address, data.count, data.type, status);
-            case WRITE_SHARED -> MPI_File_write_shared(file, data.address, data.count, data.type, status);
-            case WRITE_ORDERED -> MPI_File_write_ordered(file, data.address, data.count, data.type, status);
-        };
+        if (isUnplaced()) {
+            return writes
+                    ? MPI_File_write_shared(file, data.address, data.count, data.type, status)
+                    : MPI_File_read_shared(file, data.address, data.count, data.type, status);
+        }
+        if (collective) {
+            return writes
+                    ? MPI_File_write_at_all(file, offset, data.address, data.count, data.type, status)
+                    : MPI_File_read_at_all(file, offset, data.address, data.count, data.type, status);
+        }
+        return writes
+                ? MPI_File_write_at(file, offset, data.address, data.count, data.type, status)
+                : MPI_File_read_at(file, offset, data.address, data.count, data.type, status);
     }
 
     int start(long file, long offset, Operand data, MemorySegment request) {
-        return switch (this) {
-            case READ_AT -> MPI_File_iread_at(file, offset, data.address, data.count, data.type, request);
-            case READ_AT_ALL -> MPI_File_iread_at_all(file, offset, data.address, data.count, data.type, request);
-            case READ -> MPI_File_iread(file, data.address, data.count, data.type, request);
-            case READ_ALL -> MPI_File_iread_all(file, data.address, data.count, data.type, request);
-            case READ_SHARED -> MPI_File_iread_shared(file, data.address, data.count, data.type, request);
-            case WRITE_AT -> MPI_File_iwrite_at(file, offset, data.address, data.count, data.type, request);
-            case WRITE_AT_ALL -> MPI_File_iwrite_at_all(file, offset, data.address, data.count, data.type, request);
-            case WRITE -> MPI_File_iwrite(file, data.address, data.count, data.type, request);
-            case WRITE_ALL -> MPI_File_iwrite_all(file, data.address, data.count, data.type, request);
-            case WRITE_SHARED -> MPI_File_iwrite_shared(file, data.address, data.count, data.type, request);
-            case READ_ORDERED, WRITE_ORDERED -> throw new AssertionError("MPI has no nonblocking " + operation);
-        };
+        if (collective) {
+            return writes
+                    ? MPI_File_iwrite_at_all(file, offset, data.address, data.count, data.type, request)
+                    : MPI_File_iread_at_all(file, offset, data.address, data.count, data.type, request);
+        }
+        return writes
+                ? MPI_File_iwrite_at(file, offset, data.address, data.count, data.type, request)
+                : MPI_File_iread_at(file, offset, data.address, data.count, data.type, request);
     }
 }

@@ -38,6 +38,8 @@ public final class Win implements RemoteAccess, Synchronization, Attributes, Err
     final Targets targets;
     final Epochs epochs;
     final Unflushed unflushed;
+    /** Whether a compare-and-swap on this rank's own part would crash the library. */
+    final boolean cannotSwapOwn;
 
     private final long handle;
     private final Flavor flavor;
@@ -93,6 +95,7 @@ public final class Win implements RemoteAccess, Synchronization, Attributes, Err
         this.unflushed = new Unflushed(size);
         this.allocated = flavor == Flavor.ALLOCATE || flavor == Flavor.SHARED ? new KeptArena() : null;
         this.memory = allocated == null ? base : allocated.view(base);
+        this.cannotSwapOwn = allocated == null && Windows.isOpenMpi4OnOneNode(comm) && name().startsWith("rdma window");
         owner.add(this, this::retire);
     }
 

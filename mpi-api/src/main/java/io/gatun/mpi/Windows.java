@@ -1,19 +1,24 @@
 package io.gatun.mpi;
 
+import static io.gatun.mpi.raw.mpi_h.MPI_SUCCESS;
 import static io.gatun.mpi.raw.mpi_h.MPI_Win_allocate;
 import static io.gatun.mpi.raw.mpi_h.MPI_Win_allocate_shared;
 import static io.gatun.mpi.raw.mpi_h.MPI_Win_create;
 import static io.gatun.mpi.raw.mpi_h.MPI_Win_create_dynamic;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 
+import io.gatun.loader.MpiAbi;
 import io.gatun.loader.internal.memory.Lifetime;
+import io.gatun.mpi.raw.Abi;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The native calls behind {@link OneSided}. */
 final class Windows {
-    /** MPICH 4.0 puts data at the wrong address in a part that follows one whose size is not a multiple of 16. */
-    private static final long PADDING = 64;
+    /** MPICH 4.0 rounds the start of each part down to this, and so puts data at the wrong address. */
+    private static final long ALIGNMENT = 16;
 
     private Windows() {}
 
@@ -25,16 +30,17 @@ final class Windows {
             int unit = unit(call, type);
             type.requireWithin(call.function(), count, Long.MAX_VALUE / 2);
             long bytes = Math.max(type.span(count), count * unit);
-            long hints = Infos.of(call, info);
             CollectiveCheck.agree(call, comm);
-            long win = call.handleResult(
-                    shared
-                            ? MPI_Win_allocate_shared(bytes, unit, hints, handle, call.out2, call.out)
-                            : MPI_Win_allocate(
-                                    Math.ceilDiv(bytes, PADDING) * PADDING, unit, hints, handle, call.out2, call.out));
+            long hints = Infos.of(call, info);
+            long asked = shared ? bytes : Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
+            long win = made(
+                    call,
+                    shared || isOpenMpi4OnOneNode(comm)
+                            ? MPI_Win_allocate_shared(asked, unit, hints, handle, call.out2, call.out)
+                            : MPI_Win_allocate(asked, unit, hints, handle, call.out2, call.out));
             // Before the exchange of sizes, which no rank leaves until all have come, so that no put is wiped out.
             MemorySegment memory = call.out2.get(ADDRESS, 0).reinterpret(bytes).fill((byte) 0);
-            return new Win(call, comm, win, flavor, memory, null, Targets.exchange(call, comm, bytes, unit));
+            return new Win(call, comm, win, flavor, memory, null, Targets.exchange(call, comm, bytes, unit, null));
         }
     }
 
@@ -46,9 +52,14 @@ final class Windows {
             Lifetime held = hold(call, memory);
             try {
                 CollectiveCheck.agree(call, comm);
-                long win = call.handleResult(
-                        MPI_Win_create(memory.memory, memory.capacity, unit, hints, handle, call.out));
-                Targets targets = Targets.exchange(call, comm, memory.capacity, unit);
+                byte[] shifts = misalignments(comm, memory.memory);
+                int shift = shifts == null ? 0 : shifts[comm.rank()];
+                MemorySegment base = MemorySegment.ofAddress(memory.memory.address() - shift);
+                long win = made(
+                        call,
+                        MPI_Win_create(
+                                base, memory.capacity + shift, shifts == null ? unit : 1, hints, handle, call.out));
+                Targets targets = Targets.exchange(call, comm, memory.capacity, unit, shifts);
                 return new Win(call, comm, win, Win.Flavor.CREATE, memory.memory, held, targets);
             } catch (RuntimeException e) {
                 held.release();
@@ -62,9 +73,39 @@ final class Windows {
             long handle = comm.intraHandle(call);
             long hints = Infos.of(call, info);
             CollectiveCheck.agree(call, comm);
-            long win = call.handleResult(MPI_Win_create_dynamic(hints, handle, call.out));
+            long win = made(call, MPI_Win_create_dynamic(hints, handle, call.out));
             return new Win(call, comm, win, Win.Flavor.DYNAMIC, MemorySegment.NULL, null, new Regions(comm));
         }
+    }
+
+    /** Within a node, Open MPI 4 crashes in a compare-and-swap on an allocated window, unless that is a shared one. */
+    static boolean isOpenMpi4OnOneNode(Comm comm) {
+        if (Abi.KIND != MpiAbi.OPEN_MPI || !Lifecycle.library().version().startsWith("4.")) {
+            return false;
+        }
+        try (Comm node = comm.splitShared()) {
+            return node.size() == comm.size();
+        }
+    }
+
+    /** Returns how far each rank's memory is past where MPICH 4.0 takes it to start, or null if that is no matter. */
+    private static byte @Nullable [] misalignments(Comm comm, MemorySegment memory) {
+        if (!Lifecycle.library().toString().matches("MPICH (3|4\\.[01])\\b.*")) {
+            return null;
+        }
+        byte[] shifts = new byte[comm.size()];
+        comm.allGather(Buf.of(new byte[] {(byte) (memory.address() % ALIGNMENT)}), Buf.of(shifts));
+        return Arrays.equals(shifts, new byte[shifts.length]) ? null : shifts;
+    }
+
+    private static long made(Call call, int code) {
+        if (code != MPI_SUCCESS && Abi.KIND == MpiAbi.OPEN_MPI && Errors.classOf(code) == ErrorClass.WIN) {
+            throw call.refuse(
+                    ErrorClass.WIN,
+                    "failed, as " + Lifecycle.library() + " has no one-sided component enabled for such a window on"
+                            + " these ranks: set OMPI_MCA_osc=^monitoring to allow them all, or use winAllocate");
+        }
+        return call.handleResult(code);
     }
 
     /** Keeps memory alive that other ranks will write to at any time. */

@@ -1,0 +1,96 @@
+package io.gatun.mpi;
+
+import io.gatun.loader.MpiAbi;
+import io.gatun.mpi.raw.Abi;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.Set;
+
+/** Checks paths before the library sees them, which may crash on a bad one, or fail differently on each rank. */
+final class FilePaths {
+    private static final int PATH_MAX = 4096;
+    /** Open MPI adds to a path in a buffer of 256 bytes, and overruns it. Version 5.0.10 no longer does. */
+    private static final int OPEN_MPI_PATH_MAX = 236;
+
+    private FilePaths() {}
+
+    /** Returns a path as the library must be given it. */
+    static MemorySegment name(Call call, Path path) {
+        boolean openMpi = Abi.KIND == MpiAbi.OPEN_MPI;
+        boolean overruns = openMpi && Lifecycle.library().version().matches("([1-4]\\.|5\\.0\\.\\d\\b).*");
+        String name = path.toString();
+        // The MPICH family reads what comes before a colon as the kind of file system.
+        return CStrings.of(
+                call,
+                !openMpi && name.contains(":") ? "ufs:" + name : name,
+                overruns ? OPEN_MPI_PATH_MAX : PATH_MAX,
+                ErrorClass.BAD_FILE,
+                "a path (" + path + ")");
+    }
+
+    /** Throws on every rank if the first finds that the file cannot be opened so. Collective. */
+    static void requireOpenable(Call call, Comm comm, Path path, Set<FileMode> modes) {
+        int found = comm.allReduce(comm.rank() == 0 ? obstacle(path, modes).ordinal() : 0, Op.MAX);
+        Obstacle.values()[found].refuse(call, path);
+    }
+
+    static void requireDeletable(Call call, Path path) {
+        (Files.isDirectory(path)
+                        ? Obstacle.DIRECTORY
+                        : Files.notExists(path, java.nio.file.LinkOption.NOFOLLOW_LINKS)
+                                ? Obstacle.MISSING
+                                : Obstacle.NONE)
+                .refuse(call, path);
+    }
+
+    private static Obstacle obstacle(Path path, Set<FileMode> modes) {
+        boolean creates = modes.contains(FileMode.CREATE);
+        if (!Files.exists(path)) {
+            Path directory = Objects.requireNonNullElse(path.toAbsolutePath().getParent(), path);
+            if (!Files.isDirectory(directory)) {
+                return Obstacle.NO_DIRECTORY;
+            }
+            if (!Files.notExists(path)) {
+                return Obstacle.UNUSABLE;
+            }
+            return !creates ? Obstacle.MISSING : Files.isWritable(directory) ? Obstacle.NONE : Obstacle.DENIED;
+        }
+        if (Files.isDirectory(path)) {
+            return Obstacle.DIRECTORY;
+        }
+        if (creates && modes.contains(FileMode.EXCL)) {
+            return Obstacle.EXISTS;
+        }
+        boolean allowed = (modes.contains(FileMode.WRONLY) || Files.isReadable(path))
+                && (modes.contains(FileMode.RDONLY) || Files.isWritable(path));
+        return allowed ? Obstacle.NONE : Obstacle.DENIED;
+    }
+
+    private enum Obstacle {
+        NONE(ErrorClass.OTHER, ""),
+        MISSING(ErrorClass.NO_SUCH_FILE, "does not exist"),
+        NO_DIRECTORY(ErrorClass.NO_SUCH_FILE, "is in no directory that this user can reach"),
+        UNUSABLE(
+                ErrorClass.BAD_FILE,
+                "cannot be looked up: the name is too long, or its directory is closed to this user"),
+        DIRECTORY(ErrorClass.BAD_FILE, "is a directory"),
+        EXISTS(ErrorClass.FILE_EXISTS, "exists, and EXCL was asked for"),
+        DENIED(ErrorClass.ACCESS, "this user may not open so, or is on a read-only file system");
+
+        private final ErrorClass errorClass;
+        private final String text;
+
+        Obstacle(ErrorClass errorClass, String text) {
+            this.errorClass = errorClass;
+            this.text = text;
+        }
+
+        void refuse(Call call, Path path) {
+            if (this != NONE) {
+                throw call.refuse(errorClass, "was given " + path + ", which " + text);
+            }
+        }
+    }
+}
