@@ -97,7 +97,7 @@ public final class UcxContext implements AutoCloseable {
         if (!options.peerErrors()) {
             return options;
         }
-        UcxOptions result = withDefault(options, "KEEPALIVE_INTERVAL", "1s");
+        UcxOptions result = withDefault(withDefault(options, "KEEPALIVE_INTERVAL", "1s"), "KEEPALIVE_NUM_EPS", "1024");
         if (sharedMemory) {
             result = withDefault(result, "MM_ERROR_HANDLING", "y");
         }
