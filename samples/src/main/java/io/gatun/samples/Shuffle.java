@@ -43,7 +43,7 @@ public final class Shuffle {
     private Shuffle() {}
 
     private static LongStream keysOf(int rank, int count) {
-        return LongStream.range(0, count).map(i -> (i + (long) rank * count) * 0x9E3779B97F4A7C15L >>> 20);
+        return LongStream.range(0, count).map(i -> ((i + (long) rank * count) * 0x9E3779B97F4A7C15L) >>> 20);
     }
 
     /** Writes this rank's keys in order of their owners, and returns each block's offset and length. */

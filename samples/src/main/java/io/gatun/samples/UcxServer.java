@@ -44,8 +44,11 @@ public final class UcxServer {
             return;
         }
         UcxBuffer bytes = UcxBuffer.of(new byte[(int) request.length()]);
-        // A client can die at any step. That fails this chain alone, and its endpoint's handler cleans up.
-        request.receive(bytes).future().thenRun(() -> client.tagSend(bytes, REPLY_TAG));
+        request.receive(bytes).whenDone(received -> {
+            if (received.failure() == null) { // Otherwise the client has died, and its endpoint's handler cleans up.
+                client.tagSend(bytes, REPLY_TAG);
+            }
+        });
     }
 
     public static void main(String[] args) {

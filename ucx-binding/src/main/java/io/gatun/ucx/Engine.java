@@ -317,16 +317,25 @@ final class Engine {
 
     /** Makes progress for a close. Users' code does not run, so that it can neither throw nor start anything. */
     void progressQuietly(Operation until, long deadline) {
-        boolean wasDelivering = delivering;
-        delivering = true;
-        try {
-            for (long start = System.nanoTime(), now = start;
-                    !until.poll() && now - deadline < 0;
-                    now = System.nanoTime()) {
-                if (progress() == 0) {
+        quietly(() -> {
+            long start = System.nanoTime();
+            for (long now = start; !until.poll() && now - deadline < 0; now = System.nanoTime()) {
+                if (progress() == 0 && !until.poll()) {
                     sleeper.rest(now - start);
                 }
             }
+        });
+    }
+
+    void progressQuietly() {
+        quietly(this::progress);
+    }
+
+    private void quietly(Runnable steps) {
+        boolean wasDelivering = delivering;
+        delivering = true;
+        try {
+            steps.run();
         } finally {
             delivering = wasDelivering;
         }
@@ -355,6 +364,7 @@ final class Engine {
     }
 
     /** Runs the callbacks that a close left. All run; the first exception is thrown. */
+    @SuppressWarnings("ReferenceEquality") // An exception cannot suppress itself.
     void deliverLast() {
         RuntimeException first = null;
         while (!due.isEmpty()) {

@@ -14,6 +14,8 @@ import java.util.concurrent.locks.LockSupport;
 
 /** Puts a worker's threads to sleep on its event descriptor, and wakes them. A sleeper does not hold the gate. */
 final class Sleeper {
+    static final long SHORT_PAUSE_NANOS = 50_000;
+
     private static final long SPIN_NANOS = 1_000_000;
     private static final long NAP_NANOS = 1_000_000;
     /** An interrupt does not end {@code poll}, so it is noticed this late at most. */
@@ -57,13 +59,14 @@ final class Sleeper {
     }
 
     /** Gives the processor away in a wait that has found nothing to do for this long. */
+    @SuppressWarnings("ThreadPriorityCheck") // The peer may be waiting for this very core.
     void rest(long idleNanos) {
         if (idleNanos < SPIN_NANOS) {
             Thread.yield();
         } else if (hasEvents) {
             sleep(NAP_NANOS);
         } else {
-            LockSupport.parkNanos(NAP_NANOS / 20);
+            LockSupport.parkNanos(SHORT_PAUSE_NANOS);
         }
     }
 
@@ -104,7 +107,7 @@ final class Sleeper {
     void close() {
         while (sleepers.get() > 0) {
             signal();
-            Thread.yield();
+            LockSupport.parkNanos(SHORT_PAUSE_NANOS);
         }
         synchronized (this) {
             closed = true;

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -227,6 +228,7 @@ public final class UcxContext implements AutoCloseable {
     }
 
     /** {@return a region that maps part of a file until it closes, as by {@link #register}; the channel may close first} */
+    @SuppressWarnings("MustBeClosedChecker") // The region closes the arena.
     public MemoryRegion map(FileChannel file, FileChannel.MapMode mode, long position, long bytes) throws IOException {
         Arena mapping = Arena.ofShared();
         return register(UcxBuffer.borrow(file.map(mode, position, bytes, mapping)), mapping::close);
@@ -280,10 +282,24 @@ public final class UcxContext implements AutoCloseable {
      */
     @Override
     public void close() {
+        long deadline = lingerDeadline();
         do {
-            List.copyOf(workers).forEach(Worker::close);
+            List<Worker> open = List.copyOf(workers);
+            // They may be each other's peers, so all make progress until none has an endpoint.
+            while (open.size() > 1 && System.nanoTime() - deadline < 0 && !disconnectStep(open)) {
+                LockSupport.parkNanos(Sleeper.SHORT_PAUSE_NANOS);
+            }
+            open.forEach(worker -> worker.close(deadline));
         } while (!markClosed());
         List.copyOf(regions).forEach(MemoryRegion::close);
+    }
+
+    private static boolean disconnectStep(List<Worker> workers) {
+        boolean done = true;
+        for (Worker worker : workers) {
+            done &= worker.disconnectStep();
+        }
+        return done;
     }
 
     /** False if another thread has just made a worker. */

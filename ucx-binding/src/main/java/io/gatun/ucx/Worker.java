@@ -314,13 +314,35 @@ public final class Worker implements AutoCloseable {
      */
     @Override
     public void close() {
+        close(engine.context.lingerDeadline());
+    }
+
+    /** Takes every endpoint a step towards its graceful close, and returns whether none is left. */
+    boolean disconnectStep() {
+        if (closed) {
+            return true;
+        }
+        engine.gate.enterToClose();
+        try {
+            if (engine.isOpen()) {
+                engine.connections.endpoints().forEach(Endpoint::disconnect);
+                engine.drain();
+                engine.progressQuietly();
+            }
+            return engine.connections.endpoints().isEmpty();
+        } finally {
+            engine.gate.exit();
+        }
+    }
+
+    void close(long deadline) {
         if (closed) {
             return;
         }
         engine.gate.enterToClose();
         try {
             if (engine.isOpen()) {
-                disconnectAll();
+                disconnectAll(deadline);
                 engine.destroy();
                 closed = true;
                 engine.context.forget(this);
@@ -331,8 +353,7 @@ public final class Worker implements AutoCloseable {
         }
     }
 
-    private void disconnectAll() {
-        long deadline = engine.context.lingerDeadline();
+    private void disconnectAll(long deadline) {
         List.copyOf(engine.connections.listeners).forEach(Listener::close);
         List<Endpoint> endpoints = engine.connections.endpoints();
         for (Operation closing : endpoints.stream().map(Endpoint::disconnect).toList()) {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -149,7 +150,8 @@ class MisuseTest extends OneJvm {
     void everythingRefusesUseAfterTheContextClosesAndClosesTwice() {
         MemoryRegion region = context.allocate(8);
         RemoteMemory remote = self.open(region.key());
-        Listener listener = worker.listen(new InetSocketAddress("127.0.0.1", 0), ConnectionRequest::reject);
+        Listener listener =
+                worker.listen(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), ConnectionRequest::reject);
         self.tagSend(UcxBuffer.EMPTY, 1).await();
         until(() -> worker.tagProbe(1, EXACT_TAG).isPresent());
         TagMessage claimed = worker.tagClaim(1, EXACT_TAG).orElseThrow();
@@ -179,7 +181,8 @@ class MisuseTest extends OneJvm {
 
     @Test
     void aListenerNamesWhatIsWrongWithItsAddress() {
-        Listener first = worker.listen(new InetSocketAddress("127.0.0.1", 0), ConnectionRequest::reject);
+        Listener first =
+                worker.listen(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.1"), 0), ConnectionRequest::reject);
         assertThatThrownBy(() -> worker.listen(first.address(), ConnectionRequest::reject))
                 .hasMessageContainingAll("127.0.0.1:" + first.address().getPort(), "port is in use");
         assertThatIllegalArgumentException()

@@ -44,7 +44,7 @@ class ThreadTest extends OneJvm {
                     .isInstanceOf(WrongThreadException.class)
                     .hasMessageContaining("SERIALIZED or MULTIPLE");
         }
-        start(callable(worker::wake));
+        start(callable(worker::wake)).get();
         while (worker.progress(FOR_EVER) > 0) {
             assertThat(waiting.isDone()).isFalse();
         }
@@ -99,9 +99,19 @@ class ThreadTest extends OneJvm {
         for (FutureTask<Integer> task : tasks) {
             assertThat(task.get()).isEqualTo(rounds);
         }
-        FutureTask<Object> closing = start(callable(other::close));
-        shared.close();
-        closing.get();
+    }
+
+    @Test
+    void aContextClosesWorkersThatAreEachOthersPeersWithNoWaitAndNoLoss() {
+        Operation sending;
+        Operation receiving;
+        try (UcxContext patient = UcxContext.open(UcxOptions.defaults().withLinger(FOR_EVER))) {
+            Worker first = patient.newWorker();
+            Worker second = patient.newWorker();
+            receiving = second.tagRecv(UcxBuffer.of(new byte[1 << 20]), 1, EXACT_TAG);
+            sending = first.connect(second.address()).tagSend(UcxBuffer.of(new byte[1 << 20]), 1);
+        }
+        assertThat(List.of(sending.length(), receiving.length())).containsOnly(1L << 20);
     }
 
     @Test
@@ -153,7 +163,7 @@ class ThreadTest extends OneJvm {
                 }
             });
             running.await();
-            TimeUnit.MILLISECONDS.sleep(2 * round);
+            TimeUnit.MILLISECONDS.sleep(2L * round);
             shared.close();
             assertThatThrownBy(waiting::get).cause().hasMessageContaining("canceled");
             assertThatThrownBy(sleeping::get).cause().hasMessage("the worker is closed");

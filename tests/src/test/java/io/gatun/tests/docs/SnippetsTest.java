@@ -41,7 +41,7 @@ class SnippetsTest {
                 "docs/junit.md",
                 "docs/objects.md",
                 "docs/records.md",
-                "docs/task-pool.md"
+                "docs/task-pool.md", "docs/ucx.md"
             })
     void everyJavaBlockCompiles(String page, @TempDir Path classes) throws IOException {
         List<String> blocks = BLOCK.matcher(Files.readString(Path.of("..", page)))

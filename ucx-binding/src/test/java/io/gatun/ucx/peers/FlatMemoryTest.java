@@ -24,6 +24,7 @@ import java.nio.file.Path;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
+@SuppressWarnings("ThreadPriorityCheck") // The two sides may share a core.
 class FlatMemoryTest extends OnEachLink {
     private static final AmType TYPE = AmType.of(1);
 
@@ -42,7 +43,11 @@ class FlatMemoryTest extends OnEachLink {
         /** UCX frees its own end of a closed connection at a later round of keepalive, so this waits for that. */
         void assertStillFlat(Side side, long heapSlack, long residentSlack) throws IOException {
             Usage later = now();
-            for (int waits = 0; waits < 100 && (later.residentBytes - residentBytes >= residentSlack || later.descriptors - descriptors >= 10); waits++) {
+            for (int waits = 0;
+                    waits < 100
+                            && (later.residentBytes - residentBytes >= residentSlack
+                                    || later.descriptors - descriptors >= 10);
+                    waits++) {
                 long start = System.nanoTime();
                 side.until(() -> System.nanoTime() - start > 300_000_000);
                 later = now();

@@ -140,7 +140,7 @@ class RemoteMemoryTest extends OnEachLink {
                     side.tell(side.worker.address().toBytes());
                     side.share(counter);
                     side.barrier();
-                    assertThat(counter.segment().get(JAVA_LONG, 0)).isEqualTo(threads * draws);
+                    assertThat(counter.segment().get(JAVA_LONG, 0)).isEqualTo((long) threads * draws);
                 },
                 side -> {
                     side.enableAtomics();
@@ -171,7 +171,8 @@ class RemoteMemoryTest extends OnEachLink {
                         all = LongStream.concat(all, LongStream.of(task.get()));
                     }
                     assertThat(all.sorted().toArray())
-                            .isEqualTo(LongStream.range(0, threads * draws).toArray());
+                            .isEqualTo(
+                                    LongStream.range(0, (long) threads * draws).toArray());
                     assertThat(LongStream.of(shared.segment().toArray(JAVA_LONG)))
                             .allMatch(seen -> seen >= draws);
                     side.barrier();
