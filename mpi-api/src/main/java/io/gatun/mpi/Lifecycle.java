@@ -45,6 +45,7 @@ final class Lifecycle {
                     "Mpi.init", ErrorClass.OTHER, "found that native code has already started MPI: use Mpi.join()");
         }
         loaded.checkLauncher();
+        LoadCheck.beforeInit();
         var handlers = Signals.save();
         int required = toNative(Gate.isOpen() ? Gate.level() : level);
         int code = MPI_Init_thread(MemorySegment.NULL, MemorySegment.NULL, required, answer);

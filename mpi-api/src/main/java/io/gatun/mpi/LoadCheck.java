@@ -19,14 +19,22 @@ import java.util.TreeMap;
 
 /**
  * Looks for what would make this rank silently slow, right after MPI has started. A node with no RDMA card pays for a
- * look at the environment and one system call.
+ * look at the environment and two system calls.
  */
 final class LoadCheck {
     private LoadCheck() {}
 
+    /** Tells of what can make init itself fail, with no better word than "I/O error". */
+    static void beforeInit() {
+        Finding limit = Node.THIS.lockedMemoryFinding().orElse(null);
+        if (limit != null) {
+            Warnings.report(limit);
+        }
+    }
+
     static List<Finding> run(Mpi mpi) {
         List<Finding> findings = new ArrayList<>(SlowSettings.in(System.getenv()));
-        if (!Node.THIS.ports().isEmpty()) {
+        if (Node.THIS.hasActivePort()) {
             findings.addAll(network(mpi).findings());
         }
         for (Finding finding : findings) {

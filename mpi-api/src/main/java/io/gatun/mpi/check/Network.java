@@ -39,7 +39,7 @@ public record Network(MpiLibrary library, Fabrics fabrics, Node node, boolean mu
     public List<Finding> findings() {
         List<RdmaPort> ports = node.ports();
         // Beside Slingshot, an InfiniBand card is there for the file system.
-        if (ports.stream().noneMatch(RdmaPort::isActive)
+        if (!node.hasActivePort()
                 || (node.hasSlingshot() && fabrics.inUse() == Fabric.LIBFABRIC)) {
             return List.of();
         }
@@ -87,7 +87,7 @@ public record Network(MpiLibrary library, Fabrics fabrics, Node node, boolean mu
                 return Optional.of(String.valueOf(e.getMessage()));
             }
         }
-        boolean card = node.hasSlingshot() || node.ports().stream().anyMatch(RdmaPort::isActive);
+        boolean card = node.hasSlingshot() || node.hasActivePort();
         if (requirement.equals("rdma") && card && fabrics.isDirect()) {
             return Optional.empty();
         }

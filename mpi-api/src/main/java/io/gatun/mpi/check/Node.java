@@ -30,6 +30,15 @@ public record Node(Path root) {
         return RdmaPort.under(root);
     }
 
+    /** Tells whether any of them is up. Every rank asks as it starts, so it uses no lambda. */
+    public boolean hasActivePort() {
+        boolean active = false;
+        for (RdmaPort port : ports()) {
+            active |= port.isActive();
+        }
+        return active;
+    }
+
     /** Tells whether the node has a Slingshot card, which is no InfiniBand device and which libfabric alone drives. */
     public boolean hasSlingshot() {
         return !children("sys/class/cxi").isEmpty();
@@ -66,8 +75,8 @@ public record Node(Path root) {
 
     /** Judges that limit, which matters only to a node with an active RDMA port. */
     public Optional<Finding> lockedMemoryFinding() {
-        long limit = lockedMemoryLimit();
-        if (limit >= ENOUGH_LOCKED_BYTES || ports().stream().noneMatch(RdmaPort::isActive)) {
+        long limit = hasActivePort() ? lockedMemoryLimit() : Long.MAX_VALUE;
+        if (limit >= ENOUGH_LOCKED_BYTES) {
             return Optional.empty();
         }
         return Optional.of(new Finding(

@@ -165,6 +165,23 @@ class SickJobTest {
     }
 
     @Test
+    void aMadeUpMellanoxCardThatOpenMpiIgnoresIsReported() {
+        Namespaces.require();
+        String card = """
+                mount -t tmpfs none /sys/class && mkdir -p /sys/class/infiniband/mlx5_0/ports/1 && cd "$_" &&
+                echo '4: ACTIVE' >state && echo '200 Gb/sec (4X HDR)' >rate && echo InfiniBand >link_layer && exec "$@"
+                """;
+        List<String> node = List.of("unshare", "--mount", "bash", "-c", card, "bash");
+
+        Doctor doctor = Doctor.of(Cli.under(node, "doctor", "--mpi", Natives.debian("libmpi.so.40").toString(), "--json"));
+
+        assertThat(doctor.status()).isEqualTo(1);
+        assertThat(doctor.finding("mpi-fabric-off")).contains("pml ob1", "export OMPI_MCA_pml=ucx");
+        assertThat(doctor.facts("RDMA")).containsExactly("0: mlx5_0:1 (InfiniBand, ACTIVE, 200 Gb/s)");
+        assertThat(doctor.facts("Fabrics")).singleElement().asString().endsWith("cards need ucx");
+    }
+
+    @Test
     void aSecondUcxOnThePathIsPointedOut() {
         Path other = Natives.conda("openmpi5");
         Path own = Natives.conda("mpich5");

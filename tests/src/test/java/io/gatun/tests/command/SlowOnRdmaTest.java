@@ -6,9 +6,9 @@ import io.gatun.loader.RdmaPort;
 import io.gatun.mpi.Mpi;
 import io.gatun.mpi.MpiException;
 import io.gatun.tests.Job;
-import io.gatun.tests.command.Cli.Doctor;
 import io.gatun.tests.loading.Natives;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,9 +42,11 @@ class SlowOnRdmaTest {
                 "these expect Debian's libraries on Soft-RoCE");
     }
 
-    private static Job on(String soname) {
-        return Job.java(NeedsRdma.class)
-                .jvmOptions("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+    private static Job on(String soname, String... wrapper) {
+        List<String> command = new ArrayList<>(List.of(wrapper));
+        command.addAll(List.of(Job.JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), NeedsRdma.class.getName()));
+        return Job.command(command.toArray(String[]::new))
                 .env("GATUN_MPI_LIBRARY", Natives.debian(soname).toString())
                 // Open MPI 4 would start a daemon for a single process.
                 .env("OMPI_MCA_ess_singleton_isolated", "1")
@@ -75,20 +77,10 @@ class SlowOnRdmaTest {
     }
 
     @Test
-    void theDoctorQuotesALowLockedMemoryLimit() {
+    void aLowLockedMemoryLimitIsQuotedEvenIfInitThenFails() {
         // Root is exempt from the limit while it has the capability.
-        List<String> limited = List.of("prlimit", "--memlock=65536", "setpriv", "--bounding-set=-ipc_lock");
+        Job job = on("libmpich.so.12", "prlimit", "--memlock=65536", "setpriv", "--bounding-set=-ipc_lock");
 
-        Doctor doctor = Doctor.of(Cli.under(
-                        limited,
-                        "doctor",
-                        "--json",
-                        "--mpi",
-                        Natives.debian("libmpich.so.12").toString())
-                .limit(LIMIT));
-
-        assertThat(doctor.status()).isEqualTo(1);
-        assertThat(doctor.finding("memlock-low")).contains("ulimit -l is 64");
-        assertThat(doctor.facts("RDMA")).singleElement().asString().contains("rxe0:1 (Ethernet, ACTIVE");
+        assertThat(job.run().output()).containsOnlyOnce("[memlock-low]").contains("ulimit -l is 64");
     }
 }
