@@ -51,20 +51,20 @@ public final class Bandwidth extends Kernel {
 
     private Supplier<Buf> data() {
         var block = sender ? send : receive;
-        switch (setup.api()) {
+        return switch (setup.api()) {
             case ARRAYS_INLINE -> {
                 byte[] array = block.bytes();
-                return () -> Buf.of(array);
+                yield () -> Buf.of(array);
             }
             case BUFFER_INLINE -> {
                 MemorySegment segment = block.segment();
-                return () -> Buf.of(segment, Datatype.BYTE);
+                yield () -> Buf.of(segment, Datatype.BYTE);
             }
             default -> {
                 Buf buf = block.buf();
-                return () -> buf;
+                yield () -> buf;
             }
-        }
+        };
     }
 
     @Override
