@@ -57,7 +57,7 @@ public final class ThreadedLatency extends Kernel {
             Buf in = receive.buf().slice((long) thread * size, size);
             return iterations -> {
                 for (long message = thread; message < (long) iterations * senders; message += threads) {
-                    int tag = (int) (message % (senders * receivers));
+                    int tag = (int) (message % ((long) senders * receivers));
                     if (rank == 0) {
                         world.send(out, peer, tag);
                         world.recvNoStatus(in, peer, tag);

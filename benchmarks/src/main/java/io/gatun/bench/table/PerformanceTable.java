@@ -5,6 +5,7 @@ import io.gatun.bench.harness.Contender;
 import io.gatun.bench.report.Environment;
 import io.gatun.bench.report.Report;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -52,6 +54,9 @@ public final class PerformanceTable implements Callable<Integer> {
     @Option(names = "--svg", paramLabel = "FILE", description = "Draws the chart too.")
     private @Nullable Path svg;
 
+    @Option(names = "--resume", description = "Goes on from the last run, and launches only what that did not finish.")
+    private boolean resume;
+
     @Option(names = "--update", description = "Puts the whole table and the chart into docs/performance.md.")
     private boolean update;
 
@@ -59,10 +64,11 @@ public final class PerformanceTable implements Callable<Integer> {
             names = {"-h", "--help"},
             usageHelp = true,
             description = "Shows this.")
-    private boolean help;
+    boolean help;
 
     private final Path home;
-    private final Launches launches;
+    private final Path results;
+
     /** The name of each library, by the way it was given. */
     private final Map<String, String> names = new LinkedHashMap<>();
 
@@ -70,7 +76,7 @@ public final class PerformanceTable implements Callable<Integer> {
 
     private PerformanceTable(Path home) {
         this.home = home;
-        launches = new Launches(home.resolve("bin/gatun"));
+        results = home.resolve("benchmarks/target/performance");
     }
 
     public static void main(String[] args) {
@@ -87,6 +93,13 @@ public final class PerformanceTable implements Callable<Integer> {
     public Integer call() throws IOException {
         if (repeats < 1 || (update && !chosen.isEmpty())) {
             throw new BenchException("--launches must be at least 1, and --update takes no rows.");
+        }
+        if (!resume && Files.isDirectory(results)) {
+            try (DirectoryStream<Path> old = Files.newDirectoryStream(results)) {
+                for (Path file : old) {
+                    Files.delete(file);
+                }
+            }
         }
         List<String> lines = new ArrayList<>();
         for (Target target : chosen.isEmpty() ? List.of(Target.values()) : chosen) {
@@ -145,8 +158,8 @@ public final class PerformanceTable implements Callable<Integer> {
     private Report measure(Target target, String mpi, List<String> peers) {
         List<String> arguments =
                 Stream.concat(target.arguments().stream(), peers.stream()).toList();
-        Report median = Stream.generate(() -> launches.run(mpi, arguments))
-                .limit(repeats)
+        Report median = IntStream.rangeClosed(1, repeats)
+                .mapToObj(number -> launches().run(mpi, arguments, number))
                 .sorted(Comparator.comparingDouble(target::badness))
                 .toList()
                 .get(repeats / 2);
@@ -161,8 +174,12 @@ public final class PerformanceTable implements Callable<Integer> {
         return median;
     }
 
+    private Launches launches() {
+        return new Launches(home.resolve("bin/gatun"), results);
+    }
+
     private String chart() {
-        Sweeps sweeps = new Sweeps(launches);
+        Sweeps sweeps = new Sweeps(launches());
         libraries.forEach(mpi -> sweeps.addMpi(mpi, List.of()));
         if (mpiJar != null) {
             sweeps.addMpi(mpiJarLibrary, List.of("--against-mpi-jar=" + mpiJar));

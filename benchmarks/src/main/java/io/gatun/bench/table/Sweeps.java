@@ -41,7 +41,8 @@ final class Sweeps {
     private Report run(String mpi, List<String> benchmark, List<String> peers) {
         return launches.run(
                 mpi,
-                List.of(benchmark, SWEEP, peers).stream().flatMap(List::stream).toList());
+                List.of(benchmark, SWEEP, peers).stream().flatMap(List::stream).toList(),
+                1);
     }
 
     private static Panel panel(String title, Report report) {
