@@ -113,10 +113,21 @@ final class Completion {
                     statuses,
                     Parking.applies()
                             ? Parking.until(call.out, () -> MPI_Testall(requests.length, handles, call.out, statuses))
-                            : MPI_Waitall(requests.length, handles, statuses),
+                            : waitAll(call, requests.length, handles, statuses),
                     null,
                     requests.length);
         }
+    }
+
+    private static int waitAll(Call call, int count, MemorySegment handles, MemorySegment statuses) {
+        if (!Defects.WAIT_ALL_HANGS) {
+            return MPI_Waitall(count, handles, statuses);
+        }
+        int code;
+        do {
+            code = MPI_Testall(count, handles, call.out, statuses);
+        } while (code == MPI_SUCCESS && call.out.get(JAVA_INT, 0) == 0);
+        return code;
     }
 
     static boolean testAll(Request[] requests) {

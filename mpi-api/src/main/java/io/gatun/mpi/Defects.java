@@ -23,5 +23,20 @@ final class Defects {
     /** Open MPI's vector code saturates sums of 8 and 16 bits, while its scalar code, for the tail, wraps them. */
     static final boolean SATURATES_SUMS = LIBRARY.abi() == MpiAbi.OPEN_MPI;
 
+    /** Open MPI 4's {@code MPI_Waitall} never returns if one of its requests failed before the call. */
+    static final boolean WAIT_ALL_HANGS =
+            LIBRARY.abi() == MpiAbi.OPEN_MPI && LIBRARY.version().compareTo("5") < 0;
+
     private Defects() {}
+
+    /**
+     * Open MPI skips a nonblocking bcast or reduce of nothing, and a rank that stands by on an intercommunicator has
+     * nothing: it would fall out of step with the others. So every rank that would have nothing passes one byte.
+     */
+    static boolean needsAByte(Comm comm, Form form, int root, Buf buf) {
+        return form != Form.BLOCKING
+                && LIBRARY.abi() == MpiAbi.OPEN_MPI
+                && comm.isInter()
+                && (root == Mpi.PROC_NULL || buf.payloadBytes() == 0);
+    }
 }

@@ -48,9 +48,13 @@ final class Exchanges {
     static Request bcast(Comm comm, Form form, Buf buf, int root) {
         try (Call call = Call.enter("bcast", form)) {
             int at = comm.root(call, root);
-            Operand data = comm.isRoot(root)
-                    ? call.reads(buf)
-                    : comm.isLeaf(root) ? call.writes(buf) : call.operand().nothing();
+            Operand data = Defects.needsAByte(comm, form, root, buf)
+                    ? call.updates(Buf.of(new byte[1]))
+                    : comm.isRoot(root)
+                            ? call.reads(buf)
+                            : comm.isLeaf(root)
+                                    ? call.writes(buf)
+                                    : call.operand().nothing();
             CollectiveCheck.agree(call, comm, root, buf.type, buf.count, null);
             return call.finish(
                     switch (form) {

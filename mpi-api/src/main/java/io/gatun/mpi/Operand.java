@@ -95,6 +95,12 @@ final class Operand {
         return this;
     }
 
+    /** After binding no elements: looks like the other side, for a library that compares the two. */
+    void unusedLike(Call call, Operand other) {
+        emptyResultOf(call, other);
+        count = other.count;
+    }
+
     /** After binding an empty result: takes the input's type, and an address that libraries see is not the input's. */
     void emptyResultOf(Call call, Operand input) {
         address = call.keep(0);

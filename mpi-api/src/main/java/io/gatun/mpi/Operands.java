@@ -14,7 +14,7 @@ final class Operands {
 
     final MemorySegment address;
     final MemorySegment counts;
-    /** In bytes: ints, or {@code MPI_Aint}s if they were asked for. */
+    /** In bytes. A neighbourhood collective takes them as longs, and its counts too if the library has large ones. */
     final MemorySegment displacements;
 
     final MemorySegment types;
@@ -31,14 +31,14 @@ final class Operands {
         return new Operands(MPI_IN_PLACE, counts, displacements, types);
     }
 
-    static Operands bind(Call call, Buf[] bufs, int peers, Operand.Access access, boolean wideDisplacements) {
+    static Operands bind(Call call, Buf[] bufs, int peers, Operand.Access access, boolean neighbors) {
         if (bufs.length != peers) {
             throw call.refuse(
                     ErrorClass.COUNT, "needs a buffer for each of " + peers + " ranks, but has " + bufs.length);
         }
         Operand[] operands = new Operand[peers];
         Arrays.setAll(operands, i -> bindUnseen(call, bufs[i], access));
-        return describe(call, bufs, operands, wideDisplacements);
+        return describe(call, bufs, operands, neighbors);
     }
 
     /** Returns a send side that is a copy of buffers already bound for receiving. */
@@ -49,7 +49,7 @@ final class Operands {
         return describe(call, bufs, operands, false);
     }
 
-    private static Operands describe(Call call, Buf[] bufs, Operand[] operands, boolean wideDisplacements) {
+    private static Operands describe(Call call, Buf[] bufs, Operand[] operands, boolean neighbors) {
         int peers = bufs.length;
         long base = Long.MAX_VALUE;
         for (int i = 0; i < peers; i++) {
@@ -67,14 +67,14 @@ final class Operands {
             long count = empty ? 0 : operands[i].count;
             long displacement = empty ? 0 : operands[i].address.address() - base;
             long type = operands[i].type;
-            if (count > Integer.MAX_VALUE || (displacement > Integer.MAX_VALUE && !wideDisplacements)) {
+            if (count > Integer.MAX_VALUE || (displacement > Integer.MAX_VALUE && !neighbors)) {
                 long run = NativeTypes.run(call, count, operands[i].stride(bufs[i]), type);
                 type = NativeTypes.committed(call, NativeTypes.moved(call, displacement, run));
                 count = 1;
                 displacement = 0;
             }
-            LargeCounts.set(side.counts, i, count, false);
-            LargeCounts.set(side.displacements, i, displacement, wideDisplacements);
+            LargeCounts.set(side.counts, i, count, neighbors && LargeCounts.NATIVE);
+            LargeCounts.set(side.displacements, i, displacement, neighbors);
             Abi.setHandle(side.types, i, type);
         }
         return side;

@@ -74,7 +74,12 @@ final class Reducer {
             Operand out = call.operand().keepingLayout();
             Operand in = call.operand().keepingLayout();
             long operation;
-            if (comm.isRoot(root) && !comm.isInter()) {
+            if (Defects.needsAByte(comm, form, root, comm.isRoot(root) || send.isInPlace() ? receive : send)) {
+                Buf oneByte = Buf.of(new byte[1]);
+                out.bind(call, oneByte, READ, 1, 1);
+                in.bind(call, oneByte, WRITE, 1, 1);
+                operation = operation(call, comm, root, Op.BOR, oneByte, oneByte, 1);
+            } else if (comm.isRoot(root) && !comm.isInter()) {
                 long count = send.isInPlace() ? receive.count : send.count;
                 if (Defects.OLD_MPICH
                         && root != 0
@@ -87,8 +92,8 @@ final class Reducer {
                 }
                 operation = operation(call, comm, root, op, send, receive, count);
             } else if (comm.isRoot(root)) {
-                out.nothing();
-                in.bind(call, receive, WRITE, receive.count, 1);
+                // MPICH 4.0 refuses a null send buffer here, though it reads none.
+                out.unusedLike(call, in.bind(call, receive, WRITE, receive.count, 1));
                 operation = operation(call, comm, root, op, receive, receive, receive.count);
             } else if (comm.isLeaf(root)) {
                 Buf data = send.isInPlace() ? receive : send;

@@ -40,6 +40,10 @@ final class CriticalArrays extends Thread {
             FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
     private static final MethodHandle CALL = Linker.nativeLinker().downcallHandle(FOUR_WORDS);
 
+    // Set before the native method is bound, so that a call allocates nothing.
+    private static volatile MemorySegment getFunction = MemorySegment.NULL;
+    private static volatile MemorySegment releaseFunction = MemorySegment.NULL;
+
     private volatile boolean bound;
 
     private CriticalArrays() {
@@ -61,8 +65,7 @@ final class CriticalArrays extends Thread {
     @SuppressWarnings({"UnusedMethod", "UnusedVariable"}) // The stub calls it, with JNI's arguments.
     private static long forward(long env, long type, long array, long address) {
         try {
-            return (long) CALL.invokeExact(
-                    function(env, address == 0 ? GET_CRITICAL : RELEASE_CRITICAL), env, array, address, 0L);
+            return (long) CALL.invokeExact(address == 0 ? getFunction : releaseFunction, env, array, address, 0L);
         } catch (Throwable _) {
             // Only a full stack or heap gets here, and a throw out of a stub would end the JVM.
             return 0;
@@ -94,6 +97,8 @@ final class CriticalArrays extends Thread {
             long self = jni.global(CALL_STATIC_OBJECT_METHOD_A, threadClass, currentThread);
             long ownClass = jni.global(GET_OBJECT_CLASS, self, 0);
 
+            getFunction = function(jni.env, GET_CRITICAL);
+            releaseFunction = function(jni.env, RELEASE_CRITICAL);
             MethodHandle target =
                     MethodHandles.lookup().findStatic(CriticalArrays.class, "forward", FOUR_WORDS.toMethodType());
             long stub = Linker.nativeLinker()
