@@ -112,7 +112,8 @@ class CodecTest {
     void depthIsLimited() throws IOException {
         Link link = null;
         for (int depth = 1; depth <= 100_000; depth++) {
-            Link chain = link = new Link(link);
+            link = new Link(link);
+            Link chain = link;
             if (depth == Codec.MAX_DEPTH) {
                 assertThat(copy(Codec.of(Link.class), chain)).isNotNull();
             } else if (depth == Codec.MAX_DEPTH + 1 || depth == 100_000) {
