@@ -38,6 +38,11 @@ class SnippetsTest {
             strings = {
                 "docs/guide.md",
                 "docs/futures.md",
+                "docs/cluster.md",
+                "docs/communicators.md",
+                "docs/findings.md",
+                "docs/io.md",
+                "docs/one-sided.md",
                 "docs/junit.md",
                 "docs/objects.md",
                 "docs/records.md",
