@@ -9,6 +9,7 @@ import io.gatun.loader.internal.Warnings;
 import io.gatun.mpi.Diagnosis;
 import io.gatun.mpi.Mpi;
 import io.gatun.mpi.ThreadLevel;
+import io.gatun.mpi.check.Node;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -22,6 +23,9 @@ public final class DoctorRank {
     // Short marked lines survive a launcher that tags output, and libraries that log between them.
     private static final Pattern LINE = Pattern.compile("<gatun-doctor (\\d+) ([\\w+/=]*)>");
     private static final int LINE_LENGTH = 200;
+
+    /** With less, UCX retries its first registration for ever, and MPI's init never returns. */
+    private static final long LOCKED_BYTES_FOR_INIT = 64L << 20;
 
     private DoctorRank() {}
 
@@ -39,6 +43,8 @@ public final class DoctorRank {
             for (String line : (encoded + "\n").split("\n", -1)) {
                 System.out.println("<gatun-doctor " + ProcessHandle.current().pid() + " " + line + ">");
             }
+            // If this rank never started MPI, only a failure makes the launcher end those that wait for it.
+            System.exit(Mpi.isFinished() ? 0 : 1);
         });
     }
 
@@ -61,6 +67,9 @@ public final class DoctorRank {
     /** Runs MPI from start to finish, and returns the diagnosis on the one process that is to report it. */
     static Optional<Diagnosis> examine(ThreadLevel level) {
         Warnings.mute();
+        if (Node.THIS.hasActivePort() && Node.THIS.lockedMemoryLimit() < LOCKED_BYTES_FOR_INIT) {
+            return Warnings.firstOnNode("doctor") ? Optional.of(Diagnosis.ofNode()) : Optional.empty();
+        }
         Mpi mpi;
         try {
             mpi = Mpi.init(level);

@@ -12,6 +12,7 @@ import io.gatun.tests.loading.Natives;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
@@ -175,10 +176,14 @@ class SickJobTest {
 
         Doctor doctor = Doctor.of(Cli.under(node, "doctor", "--mpi", Natives.debian("libmpi.so.40").toString(), "--json"));
 
-        assertThat(doctor.status()).isEqualTo(1);
+        assertThat(doctor.status()).as("%s", doctor).isEqualTo(1);
         assertThat(doctor.finding("mpi-fabric-off")).contains("pml ob1", "export OMPI_MCA_pml=ucx");
         assertThat(doctor.facts("RDMA")).containsExactly("0: mlx5_0:1 (InfiniBand, ACTIVE, 200 Gb/s)");
         assertThat(doctor.facts("Fabrics")).singleElement().asString().endsWith("cards need ucx");
+
+        List<String> limited = new ArrayList<>(node);
+        limited.addAll(List.of("prlimit", "--memlock=65536", "setpriv", "--bounding-set=-ipc_lock"));
+        assertThat(Doctor.of(Cli.under(limited, "doctor", "-n", "2", "--json")).ids()).containsExactly("memlock-low");
     }
 
     @Test

@@ -77,10 +77,13 @@ class SlowOnRdmaTest {
     }
 
     @Test
-    void aLowLockedMemoryLimitIsQuotedEvenIfInitThenFails() {
+    void aLowLockedMemoryLimitIsQuotedBeforeInitHangsOnIt() {
         // Root is exempt from the limit while it has the capability.
         Job job = on("libmpich.so.12", "prlimit", "--memlock=65536", "setpriv", "--bounding-set=-ipc_lock");
 
-        assertThat(job.run().output()).containsOnlyOnce("[memlock-low]").contains("ulimit -l is 64");
+        try (Job.Running running = job.start()) {
+            running.awaitOutput("ibv_reg_mr");
+            assertThat(running.output()).containsSubsequence("[memlock-low]", "ulimit -l is 64", "ibv_reg_mr");
+        }
     }
 }
