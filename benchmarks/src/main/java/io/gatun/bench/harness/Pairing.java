@@ -17,6 +17,9 @@ import java.util.function.DoubleConsumer;
 public final class Pairing {
     private static final int FEWEST_ROUNDS = 9;
     private static final int MOST_ROUNDS = 20_000;
+    /** A run that goes by time is cut short at this multiple of it, should the machine have become slower. */
+    private static final int OVERRUN = 3;
+
     private static final int MOST_SINGLES = 100_000;
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
@@ -78,6 +81,7 @@ public final class Pairing {
         int count = contenders.size();
         double[][] nanos = new double[count][batches.length];
         double[][] allocated = new double[count][batches.length];
+        long deadline = System.nanoTime() + OVERRUN * count * effort.nanos();
         for (int round = 0; round < batches.length; round++) {
             for (int turn = 0; turn < count; turn++) {
                 int index = (round + turn) % count;
@@ -90,12 +94,22 @@ public final class Pairing {
                 contender.kernel().sync();
             }
             progress.accept((round + 1.0) / batches.length);
+            if (effort.iterations() == 0
+                    && (round + 1) % FEWEST_ROUNDS == 0
+                    && world.bcast(System.nanoTime() - deadline, 0) > 0) {
+                batches = Arrays.copyOf(batches, round + 1);
+            }
         }
 
         long iterations = Arrays.stream(batches).asLongStream().sum();
         List<Times> times = new ArrayList<>();
         for (int i = 0; i < count; i++) {
-            times.add(summarise(contenders.get(i).name(), nanos[i], allocated[i], batches, kernel.operations()));
+            times.add(summarise(
+                    contenders.get(i).name(),
+                    Arrays.copyOf(nanos[i], batches.length),
+                    Arrays.copyOf(allocated[i], batches.length),
+                    batches,
+                    kernel.operations()));
         }
         int singles = effort.singles() ? (int) Math.min(iterations, MOST_SINGLES) : 0;
         return new Outcome(iterations, times, singles(contenders.getFirst(), singles));
