@@ -54,6 +54,7 @@ final class Buffers {
                         : buffer.duplicate().clear());
     }
 
+    @SuppressWarnings("IfChainToSwitch") // A switch on types is linked at run time, and this is on every call's path.
     private static MemorySegment array(Object array) {
         if (array instanceof byte[] bytes) {
             return MemorySegment.ofArray(bytes);

@@ -6,6 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Hints for the library, as keys and values in the order in which they were first set. */
+@SuppressWarnings("AvoidCommonTypeNames") // The API's own name.
 public final class Info implements Freeable, Cloneable {
     private final boolean predefined;
 

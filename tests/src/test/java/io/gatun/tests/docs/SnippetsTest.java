@@ -37,6 +37,7 @@ class SnippetsTest {
     @ValueSource(
             strings = {
                 "docs/guide.md",
+                "docs/compat.md",
                 "docs/futures.md",
                 "docs/cluster.md",
                 "docs/communicators.md",

@@ -1,0 +1,120 @@
+package io.gatun.tests.compat;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.gatun.mpi.Mpi;
+import io.gatun.tests.Job;
+import io.gatun.tests.compat.old.Spawning;
+import java.util.concurrent.Callable;
+import java.util.concurrent.FutureTask;
+import mpi.MPI;
+import mpi.MPIException;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** How old programs start and end. None of it depends on the library. */
+@Tag("once")
+class CompatLifecycleTest {
+    /** Open MPI joins jobs over TCP, and leaves loopback out unless it is told. */
+    static final String[] ROOM_TO_SPAWN = {"--oversubscribe", "--mca", "btl_tcp_if_include", "lo"};
+
+    private static Job.Result run(int ranks, Class<?> main) {
+        return Job.ranks(ranks, main).jvmOptions(OldProgramTest.QUICK_START).run();
+    }
+
+    private static void assertPrints(String expected, String output) {
+        assertTrue(output.contains(expected), output);
+    }
+
+    private static <T> FutureTask<T> onAnotherThread(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        new Thread(task).start();
+        return task;
+    }
+
+    @Test
+    void aRankThatThrowsEndsTheJob() {
+        Job.Result result = run(2, Throws.class);
+
+        assertNotEquals(0, result.status());
+        assertPrints("IllegalStateException: out of ideas", result.output());
+    }
+
+    static final class Throws {
+        static void main(String[] args) throws MPIException {
+            MPI.Init(args);
+            if (MPI.COMM_WORLD.getRank() == 1) {
+                throw new IllegalStateException("out of ideas");
+            }
+            MPI.COMM_WORLD.barrier();
+        }
+    }
+
+    @Test
+    void anyThreadMayFinishAndTheExitStatusIsKept() {
+        Job.Result result = run(1, FinishesElsewhere.class);
+
+        assertEquals(7, result.status(), result.output());
+    }
+
+    static final class FinishesElsewhere {
+        static void main(String[] args) throws Exception {
+            MPI.Init(args);
+            int status = onAnotherThread(() -> {
+                        MPI.Finalize();
+                        return MPI.isFinalized() ? 7 : 1;
+                    })
+                    .get();
+            System.exit(status);
+        }
+    }
+
+    @Test
+    void threadsOverlapAtTheMultipleLevel() {
+        assertPrints("level 3, sent and received", run(1, Overlapping.class).succeeded());
+    }
+
+    static final class Overlapping {
+        static void main(String[] args) throws Exception {
+            int level = MPI.InitThread(args, MPI.THREAD_MULTIPLE);
+            var receive = onAnotherThread(() -> MPI.COMM_WORLD.recv(new int[1], 1, MPI.INT, 0, 4));
+            MPI.COMM_WORLD.sSend(new int[1], 1, MPI.INT, 0, 4);
+            System.out.println("level " + level + (receive.get().getTag() == 4 ? ", sent and received" : ""));
+            MPI.Finalize();
+        }
+    }
+
+    @Test
+    void oldCodeRunsInAProgramThatGatunStarted() {
+        assertPrints("true 1 1", run(1, Mixed.class).succeeded());
+    }
+
+    static final class Mixed {
+        static void main() {
+            Mpi.run(_ ->
+                    System.out.println(MPI.isInitialized() + " " + MPI.COMM_WORLD.getSize() + " " + MPI.queryThread()));
+        }
+    }
+
+    @Test
+    void aMissingLibraryIsAnExceptionFromInit() {
+        Job.Result result = Job.java(Throws.class)
+                .env("GATUN_MPI_LIBRARY", "/nowhere/libmpi.so")
+                .run();
+
+        assertPrints("mpi.MPIException: io.gatun.loader.LoadException", result.output());
+        assertPrints("/nowhere/libmpi.so", result.output());
+    }
+
+    @Test
+    void jobsSpawnAndConnect() {
+        String output = Job.ranks(1, Spawning.class)
+                .launcherOptions(ROOM_TO_SPAWN)
+                .run()
+                .succeeded();
+
+        assertPrints("heard [1, 2, 7, 0, 6]", output);
+    }
+}
