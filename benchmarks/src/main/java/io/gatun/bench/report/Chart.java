@@ -112,7 +112,12 @@ public final class Chart {
             line(LEFT, y.at(1), RIGHT, y.at(1), colour("C"));
         }
 
-        double legend = LEFT;
+        double legend = Math.min(
+                LEFT,
+                WIDTH
+                        - panel.series().keySet().stream()
+                                .mapToDouble(Chart::legendWidth)
+                                .sum());
         for (Map.Entry<String, List<Point>> series : panel.series().entrySet()) {
             String colour = colour(series.getKey());
             List<Point> points = series.getValue().stream()
@@ -126,9 +131,13 @@ public final class Chart {
             add("<polyline points='%s' fill='none' stroke='%s' stroke-width='1.8'%s/>", path, colour, dashes);
             points.forEach(point -> dot(x.at((double) point.size()), y.at(point.value()), 2.2, colour));
             dot(legend + 4, 42, 4, colour);
-            text(legend + 12, 46, "", series.getKey());
-            legend += 26 + 6.6 * series.getKey().length();
+            text(legend + 12, 46, "font-size='11'", series.getKey());
+            legend += legendWidth(series.getKey());
         }
+    }
+
+    private static double legendWidth(String series) {
+        return 24 + 6.0 * series.length();
     }
 
     private String colour(String series) {
