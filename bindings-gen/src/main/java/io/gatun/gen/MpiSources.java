@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -24,6 +25,7 @@ final class MpiSources {
             """;
 
     private static final int SHARED_ARITY = 4;
+    private static final int QUICK_ARITY = 7;
 
     private final List<String> startUp =
             Tables.rows("mpi/start-up.txt").stream().map(List::getFirst).toList();
@@ -61,6 +63,16 @@ final class MpiSources {
                     private mpi_h() {}
                 %s}
                 """.formatted(members));
+        add("mpi_bare", """
+                import java.lang.invoke.MethodHandle;
+
+                /** Some of {@link mpi_h}'s functions, with addresses for pointers. Nothing checks the memory, or keeps it alive. */
+                public final class mpi_bare {
+                    private mpi_bare() {}
+                %s}
+                """.formatted(Tables.rows("mpi/quick.txt").stream()
+                .map(row -> bareTwin(Objects.requireNonNull(functions.get(row.getFirst()), row.getFirst())))
+                .collect(Collectors.joining())));
         add("AbiTable", """
                 /** The loaded ABI's layouts, and the symbols that stand in for others. */
                 final class AbiTable {
@@ -161,6 +173,29 @@ final class MpiSources {
         }
         arguments.addAll(Collections.nCopies(SHARED_ARITY - arguments.size(), "0L"));
         return "(int) (long) %s$.HANDLE.invokeExact(%s)".formatted(function.name(), String.join(", ", arguments));
+    }
+
+    private static String bareTwin(Signature function) {
+        int arity = function.parameters().size() <= SHARED_ARITY ? SHARED_ARITY : QUICK_ARITY;
+        return """
+
+                    private static final class %1$s$ {
+                        static final MethodHandle HANDLE = Link.downcall("%1$s", "%2$s");
+                    }
+
+                    public static int %1$s(%3$s) {
+                        try {
+                            return (int) (long) %1$s$.HANDLE.invokeExact(%4$s%5$s);
+                        } catch (Throwable t) {
+                            throw Link.unchecked(t);
+                        }
+                    }
+                """.formatted(
+                        function.name(),
+                        "J".repeat(arity + 1),
+                        function.each(p -> (isPointer(p.type()) ? "long" : javaType(p.type())) + " " + p.name()),
+                        function.each(MpiSources::toC),
+                        ", 0L".repeat(arity - function.parameters().size()));
     }
 
     private static String fences(Signature function) {

@@ -57,6 +57,7 @@ public final class Buf {
 
     // Caches. A race only repeats the work.
     private @Nullable Lifetime lifetime;
+    private boolean unkeepable;
     private @Nullable Object array;
     private @Nullable MemorySegment pinnedView;
     /** A buffer known to interleave with this one without overlapping it. */
@@ -456,10 +457,11 @@ public final class Buf {
     @Nullable
     Lifetime lifetime() {
         Lifetime known = lifetime;
-        if (known == null) {
+        if (known == null && !unkeepable) {
             known = Lifetime.of(memory);
             known = known == null && lenient ? Lifetime.BORROWED : known;
             lifetime = known;
+            unkeepable = known == null;
         }
         return known;
     }

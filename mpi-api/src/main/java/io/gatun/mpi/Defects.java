@@ -30,13 +30,10 @@ final class Defects {
     private Defects() {}
 
     /**
-     * Open MPI skips a nonblocking bcast or reduce of nothing, and a rank that stands by on an intercommunicator has
+     * Libraries skip a nonblocking bcast or reduce of nothing, and a rank that stands by on an intercommunicator has
      * nothing: it would fall out of step with the others. So every rank that would have nothing passes one byte.
      */
     static boolean needsAByte(Comm comm, Form form, int root, Buf buf) {
-        return form != Form.BLOCKING
-                && LIBRARY.abi() == MpiAbi.OPEN_MPI
-                && comm.isInter()
-                && (root == Mpi.PROC_NULL || buf.payloadBytes() == 0);
+        return form != Form.BLOCKING && comm.isInter() && (root == Mpi.PROC_NULL || buf.payloadBytes() == 0);
     }
 }

@@ -188,6 +188,11 @@ public final class Op implements AutoCloseable {
         return isMiscomputed(type) ? OpRepairs.handle(call, this) : predefinedHandle();
     }
 
+    /** Returns the handle if this is a predefined operation that the library applies to the type, and otherwise 0. */
+    long plainHandle(Datatype type) {
+        return type.family != null && appliesTo(type.family) && !isMiscomputed(type) ? predefinedHandle() : 0;
+    }
+
     /** Returns whether the library gets this predefined operation wrong, so that a reduction uses Java code instead. */
     boolean isMiscomputed(Datatype type) {
         Basic basic = type.map.basic();

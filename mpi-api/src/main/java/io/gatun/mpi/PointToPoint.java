@@ -80,7 +80,7 @@ public sealed interface PointToPoint permits Comm {
     /** Waits for a message, and receives it. */
     default Status recv(Buf buf, int source, int tag) {
         return QuickPath.recv((Comm) this, buf, source, tag)
-                ? QuickPath.status(buf.type)
+                ? QuickPath.status(buf)
                 : Messaging.recv((Comm) this, buf, source, tag, true);
     }
 

@@ -2,14 +2,16 @@ package io.gatun.mpi;
 
 import static io.gatun.mpi.raw.mpi_h.MPI_ANY_SOURCE;
 import static io.gatun.mpi.raw.mpi_h.MPI_ANY_TAG;
-import static io.gatun.mpi.raw.mpi_h.MPI_Irecv;
-import static io.gatun.mpi.raw.mpi_h.MPI_Isend;
+import static io.gatun.mpi.raw.mpi_h.MPI_BYTE;
 import static io.gatun.mpi.raw.mpi_h.MPI_Recv;
+import static io.gatun.mpi.raw.mpi_h.MPI_SUCCESS;
 import static io.gatun.mpi.raw.mpi_h.MPI_Send;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import io.gatun.loader.internal.memory.Lifetime;
 import io.gatun.loader.internal.memory.Pins;
 import io.gatun.mpi.raw.Abi;
+import io.gatun.mpi.raw.mpi_bare;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +21,13 @@ import org.jspecify.annotations.Nullable;
  * from native memory or a small array. Anything else, and every refusal, is left to {@link Messaging}.
  */
 final class QuickPath {
-    private static final long STAGING_BYTES = Pins.WORTHWHILE_BYTES;
-
     // Only the main thread uses these, and never from a callback.
-    private static final MemorySegment STAGING = Arena.global().allocate(STAGING_BYTES, 64);
+    private static final MemorySegment STAGING = Arena.global().allocate(Pins.WORTHWHILE_BYTES, 64);
     private static final MemorySegment STATUS = Arena.global().allocate(Statuses.SLOT_BYTES, Long.BYTES);
     private static final MemorySegment OUT = Arena.global().allocate(Long.BYTES, Long.BYTES);
+    private static final long STAGING_AT = STAGING.address();
+    private static final long STATUS_AT = STATUS.address();
+    private static final long OUT_AT = OUT.address();
 
     private QuickPath() {}
 
@@ -43,7 +46,12 @@ final class QuickPath {
     }
 
     private static boolean isSmallArray(Buf buf) {
-        return buf.type.isContiguous() && buf.payloadBytes() < STAGING_BYTES;
+        return buf.type.isContiguous() && buf.payloadBytes() < Pins.WORTHWHILE_BYTES;
+    }
+
+    /** Returns what keeps native memory alive while only its address is passed, or null if the JDK must see to that. */
+    static @Nullable Lifetime lifetimeOf(Buf buf) {
+        return buf.memory.scope().isAlive() ? buf.lifetime() : null;
     }
 
     private static int source(int source) {
@@ -59,16 +67,33 @@ final class QuickPath {
         if (!applies(comm, buf, destination, tag)) {
             return false;
         }
-        MemorySegment memory = buf.memory;
-        if (!memory.isNative()) {
-            if (!isSmallArray(buf)) {
-                return false;
-            }
-            MemorySegment.copy(memory, 0, STAGING, 0, buf.payloadBytes());
-            memory = STAGING;
+        if (buf.memory.isNative()) {
+            Errors.check("send", sendNative(comm, buf, destination, tag));
+            return true;
         }
-        Errors.check("send", MPI_Send(memory, (int) buf.count, buf.type.usable, destination, tag, comm.handle));
+        if (!isSmallArray(buf)) {
+            return false;
+        }
+        MemorySegment.copy(buf.memory, 0, STAGING, 0, buf.payloadBytes());
+        Errors.check("send", sendFrom(STAGING_AT, comm, buf, destination, tag));
         return true;
+    }
+
+    private static int sendNative(Comm comm, Buf buf, int destination, int tag) {
+        Lifetime lifetime = lifetimeOf(buf);
+        if (lifetime == null) {
+            return MPI_Send(buf.memory, (int) buf.count, buf.type.usable, destination, tag, comm.handle);
+        }
+        lifetime.enter();
+        try {
+            return sendFrom(buf.memory.address(), comm, buf, destination, tag);
+        } finally {
+            lifetime.exit();
+        }
+    }
+
+    private static int sendFrom(long address, Comm comm, Buf buf, int destination, int tag) {
+        return mpi_bare.MPI_Send(address, (int) buf.count, buf.type.usable, destination, tag, comm.handle);
     }
 
     /** Returns whether it has received a message, whose {@link #status} can then be read. */
@@ -76,22 +101,61 @@ final class QuickPath {
         if (!appliesToReceive(comm, buf, source, tag)) {
             return false;
         }
-        boolean staged = !buf.memory.isNative();
-        if (staged && !isSmallArray(buf)) {
+        if (buf.memory.isNative()) {
+            Errors.check("recv", recvNative(comm, buf, source(source), tag(tag)));
+            return true;
+        }
+        if (!isSmallArray(buf)) {
             return false;
         }
-        MemorySegment memory = staged ? STAGING : buf.memory;
-        Errors.check(
-                "recv",
-                MPI_Recv(memory, (int) buf.count, buf.type.usable, source(source), tag(tag), comm.handle, STATUS));
-        if (staged) {
-            MemorySegment.copy(STAGING, 0, buf.memory, 0, Statuses.bytes(STATUS, OUT));
-        }
+        Errors.check("recv", recvInto(STAGING_AT, comm, buf, source(source), tag(tag)));
+        MemorySegment.copy(STAGING, 0, buf.memory, 0, fewBytes());
         return true;
     }
 
-    static Status status(Datatype type) {
-        return Statuses.read(STATUS, OUT, type);
+    private static int recvNative(Comm comm, Buf buf, int source, int tag) {
+        Lifetime lifetime = lifetimeOf(buf);
+        if (lifetime == null) {
+            return MPI_Recv(buf.memory, (int) buf.count, buf.type.usable, source, tag, comm.handle, STATUS);
+        }
+        lifetime.enter();
+        try {
+            return recvInto(buf.memory.address(), comm, buf, source, tag);
+        } finally {
+            lifetime.exit();
+        }
+    }
+
+    private static int recvInto(long address, Comm comm, Buf buf, int source, int tag) {
+        return mpi_bare.MPI_Recv(address, (int) buf.count, buf.type.usable, source, tag, comm.handle, STATUS_AT);
+    }
+
+    static Status status(Buf buf) {
+        long bytes = buf.payloadBytes() <= Integer.MAX_VALUE ? fewBytes() : Statuses.bytes(STATUS, OUT);
+        return new Status(
+                STATUS.get(JAVA_INT, Abi.STATUS_SOURCE), STATUS.get(JAVA_INT, Abi.STATUS_TAG), bytes, buf.type, false);
+    }
+
+    /** Returns the size of the last message, which is known to fit an int. */
+    private static long fewBytes() {
+        return ByteCount.OFFSET >= 0 ? STATUS.get(JAVA_INT, ByteCount.OFFSET) : Statuses.bytes(STATUS, OUT);
+    }
+
+    /** Where a status holds its count of bytes. The field is private, so it is found by having the library write it. */
+    private static final class ByteCount {
+        static final long OFFSET = find();
+
+        private static long find() {
+            int mark = 0x12345678;
+            MemorySegment status = Arena.global().allocate(Statuses.SLOT_BYTES, Long.BYTES);
+            Errors.check("recv", mpi_bare.MPI_Status_set_elements(status.address(), MPI_BYTE, mark));
+            for (long at = 0; at < Abi.STATUS_BYTES; at += Integer.BYTES) {
+                if (status.get(JAVA_INT, at) == mark) {
+                    return at;
+                }
+            }
+            return -1;
+        }
     }
 
     static @Nullable Request iSend(Comm comm, Buf buf, int destination, int tag) {
@@ -99,16 +163,9 @@ final class QuickPath {
         if (lifetime == null) {
             return null;
         }
-        Request request = null;
-        try {
-            Errors.check(
-                    "iSend",
-                    MPI_Isend(buf.memory, (int) buf.count, buf.type.usable, destination, tag, comm.handle, OUT));
-            request = new Request("send", Abi.getHandle(OUT, 0), null, null, null);
-            return request;
-        } finally {
-            handOver(lifetime, request);
-        }
+        int code = mpi_bare.MPI_Isend(
+                buf.memory.address(), (int) buf.count, buf.type.usable, destination, tag, comm.handle, OUT_AT);
+        return started("send", code, lifetime, null);
     }
 
     static @Nullable Request iRecv(Comm comm, Buf buf, int source, int tag) {
@@ -116,32 +173,26 @@ final class QuickPath {
         if (lifetime == null) {
             return null;
         }
-        Request request = null;
-        try {
-            Errors.check(
-                    "iRecv",
-                    MPI_Irecv(
-                            buf.memory, (int) buf.count, buf.type.usable, source(source), tag(tag), comm.handle, OUT));
-            request = new Request("recv", Abi.getHandle(OUT, 0), null, buf.type, null).receivingFrom(source);
-            return request;
-        } finally {
-            handOver(lifetime, request);
-        }
+        int code = mpi_bare.MPI_Irecv(
+                buf.memory.address(), (int) buf.count, buf.type.usable, source(source), tag(tag), comm.handle, OUT_AT);
+        return started("recv", code, lifetime, buf.type).receivingFrom(source);
     }
 
     private static @Nullable Lifetime hold(Buf buf) {
-        Lifetime lifetime = buf.memory.isNative() && buf.type.isPredefined() ? buf.lifetime() : null;
+        Lifetime lifetime = buf.memory.isNative() && buf.type.isPredefined() ? lifetimeOf(buf) : null;
         if (lifetime != null) {
             lifetime.hold();
         }
         return lifetime;
     }
 
-    private static void handOver(Lifetime lifetime, @Nullable Request request) {
-        if (request == null) {
+    private static Request started(String operation, int code, Lifetime lifetime, @Nullable Datatype received) {
+        if (code != MPI_SUCCESS) {
             lifetime.release();
-        } else {
-            request.lifetime = lifetime;
+            throw Errors.of(Form.NONBLOCKING.nameOf(operation), code);
         }
+        Request request = new Request(operation, Abi.getHandle(OUT, 0), null, received, null);
+        request.lifetime = lifetime;
+        return request;
     }
 }

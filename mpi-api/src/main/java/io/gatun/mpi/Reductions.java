@@ -32,7 +32,9 @@ public sealed interface Reductions permits Comm {
 
     /** Combines the data on every rank. */
     default void allReduce(Buf send, Buf receive, Op op) {
-        Reducer.allReduce((Comm) this, Form.BLOCKING, send, receive, op);
+        if (!QuickReduction.allReduce((Comm) this, send, receive, op)) {
+            Reducer.allReduce((Comm) this, Form.BLOCKING, send, receive, op);
+        }
     }
 
     /** Starts {@link #allReduce(Buf, Buf, Op)}. */
@@ -107,6 +109,11 @@ public sealed interface Reductions permits Comm {
 
     /** Returns every rank's value, combined. It allocates nothing. */
     default int allReduce(int value, Op op) {
+        if (QuickReduction.applies((Comm) this, Datatype.INT, op)) {
+            QuickReduction.Scratch.INPUT.set(JAVA_INT, 0, value);
+            QuickReduction.allReduceScratch((Comm) this, 1);
+            return QuickReduction.Scratch.RESULT.get(JAVA_INT, 0);
+        }
         try (Call call = Call.enter("allReduce", Form.BLOCKING)) {
             call.out.set(JAVA_INT, 0, value);
             Reducer.allReduceScalar(call, (Comm) this, Datatype.INT, op);
@@ -137,6 +144,11 @@ public sealed interface Reductions permits Comm {
 
     /** Returns every rank's value, combined. It allocates nothing. */
     default long allReduce(long value, Op op) {
+        if (QuickReduction.applies((Comm) this, Datatype.LONG, op)) {
+            QuickReduction.Scratch.INPUT.set(JAVA_LONG, 0, value);
+            QuickReduction.allReduceScratch((Comm) this, 1);
+            return QuickReduction.Scratch.RESULT.get(JAVA_LONG, 0);
+        }
         try (Call call = Call.enter("allReduce", Form.BLOCKING)) {
             call.out.set(JAVA_LONG, 0, value);
             Reducer.allReduceScalar(call, (Comm) this, Datatype.LONG, op);
@@ -167,6 +179,11 @@ public sealed interface Reductions permits Comm {
 
     /** Returns every rank's value, combined. It allocates nothing. */
     default double allReduce(double value, Op op) {
+        if (QuickReduction.applies((Comm) this, Datatype.DOUBLE, op)) {
+            QuickReduction.Scratch.INPUT.set(JAVA_DOUBLE, 0, value);
+            QuickReduction.allReduceScratch((Comm) this, 1);
+            return QuickReduction.Scratch.RESULT.get(JAVA_DOUBLE, 0);
+        }
         try (Call call = Call.enter("allReduce", Form.BLOCKING)) {
             call.out.set(JAVA_DOUBLE, 0, value);
             Reducer.allReduceScalar(call, (Comm) this, Datatype.DOUBLE, op);

@@ -39,8 +39,7 @@ public record Network(MpiLibrary library, Fabrics fabrics, Node node, boolean mu
     public List<Finding> findings() {
         List<RdmaPort> ports = node.ports();
         // Beside Slingshot, an InfiniBand card is there for the file system.
-        if (!node.hasActivePort()
-                || (node.hasSlingshot() && fabrics.inUse() == Fabric.LIBFABRIC)) {
+        if (!node.hasActivePort() || (node.hasSlingshot() && fabrics.inUse() == Fabric.LIBFABRIC)) {
             return List.of();
         }
         List<Finding> findings = new ArrayList<>();

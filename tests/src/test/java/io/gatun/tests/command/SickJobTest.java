@@ -174,7 +174,8 @@ class SickJobTest {
                 """;
         List<String> node = List.of("unshare", "--mount", "bash", "-c", card, "bash");
 
-        Doctor doctor = Doctor.of(Cli.under(node, "doctor", "--mpi", Natives.debian("libmpi.so.40").toString(), "--json"));
+        Doctor doctor = Doctor.of(Cli.under(
+                node, "doctor", "--mpi", Natives.debian("libmpi.so.40").toString(), "--json"));
 
         assertThat(doctor.status()).as("%s", doctor).isEqualTo(1);
         assertThat(doctor.finding("mpi-fabric-off")).contains("pml ob1", "export OMPI_MCA_pml=ucx");

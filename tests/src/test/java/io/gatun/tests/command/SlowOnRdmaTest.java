@@ -44,7 +44,8 @@ class SlowOnRdmaTest {
 
     private static Job on(String soname, String... wrapper) {
         List<String> command = new ArrayList<>(List.of(wrapper));
-        command.addAll(List.of(Job.JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(
+                List.of(Job.JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED"));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), NeedsRdma.class.getName()));
         return Job.command(command.toArray(String[]::new))
                 .env("GATUN_MPI_LIBRARY", Natives.debian(soname).toString())

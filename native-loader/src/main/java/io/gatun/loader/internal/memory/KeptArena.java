@@ -61,7 +61,7 @@ public final class KeptArena implements Arena {
 
     /** Closes the arena unless an operation holds its memory, and returns whether it did. */
     public synchronized boolean closeIfIdle() {
-        if (holds.state.get() > 0) {
+        if (holds.isHeld()) {
             return false;
         }
         close();
@@ -75,43 +75,91 @@ public final class KeptArena implements Arena {
 
     /** Ends Java's access, and frees the memory once no operation holds it. Closing twice is harmless. */
     @Override
-    public synchronized void close() {
-        if (view.scope().isAlive()) {
-            view.close();
-            OPEN.remove(view.scope());
-            holds.close();
-        }
+    public void close() {
+        holds.close(view);
     }
 
+    /**
+     * Counts holds. The thread that opened the arena, which is nearly always the one that communicates, counts with
+     * plain stores, since an atomic update would be a tenth of a message's time.
+     *
+     * <p>That is safe because closing a shared arena makes every thread pass a safepoint. A thread writes its count and
+     * then reads {@link #closing}; the closer writes {@link #closing}, closes the view, and then reads the counts. So
+     * either the thread sees the close, or the closer sees the count.
+     */
     static final class Holds extends Lifetime {
-        private static final long CLOSED = Long.MIN_VALUE;
-
         private final Arena memory = Arena.ofShared();
-        /** The number of holds, with the sign bit set once the arena is closed. */
-        private final AtomicLong state = new AtomicLong();
+        private final long opener = Thread.currentThread().threadId();
+        // One thread may release what another holds, so only the sum of the two means anything.
+        private final AtomicLong byOpener = new AtomicLong();
+        private final AtomicLong byOthers = new AtomicLong();
+
+        private volatile boolean closing;
 
         @Override
         public void hold() {
-            long seen;
-            do {
-                seen = state.get();
-                if (seen < 0) {
-                    throw new IllegalStateException("the memory's arena is already closed");
-                }
-            } while (!state.compareAndSet(seen, seen + 1));
+            add(1);
+            if (closing) {
+                refuseIfClosed();
+            }
         }
 
         @Override
         public void release() {
-            if (state.decrementAndGet() == CLOSED) {
+            add(-1);
+            if (closing) {
+                freeIfUnheld();
+            }
+        }
+
+        @Override
+        public void enter() {
+            hold();
+        }
+
+        @Override
+        public void exit() {
+            release();
+        }
+
+        private void add(long change) {
+            if (Thread.currentThread().threadId() == opener) {
+                byOpener.setOpaque(byOpener.getPlain() + change);
+            } else {
+                byOthers.addAndGet(change);
+            }
+        }
+
+        boolean isHeld() {
+            return byOpener.get() + byOthers.get() > 0;
+        }
+
+        private synchronized void refuseIfClosed() {
+            if (closing) {
+                release();
+                throw new IllegalStateException("the memory's arena is already closed");
+            }
+        }
+
+        private synchronized void freeIfUnheld() {
+            if (closing && !isHeld() && memory.scope().isAlive()) {
                 memory.close();
             }
         }
 
-        void close() {
-            if (state.addAndGet(CLOSED) == CLOSED) {
-                memory.close();
+        synchronized void close(Arena view) {
+            if (closing) {
+                return;
             }
+            closing = true;
+            try {
+                view.close();
+            } finally {
+                // The JDK refuses while a downcall on another thread has one of the view's segments.
+                closing = !view.scope().isAlive();
+            }
+            OPEN.remove(view.scope());
+            freeIfUnheld();
         }
     }
 }

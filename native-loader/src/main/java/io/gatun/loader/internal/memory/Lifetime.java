@@ -2,6 +2,7 @@ package io.gatun.loader.internal.memory;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,14 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
 
     /** Ends one {@link #hold}. */
     public abstract void release();
+
+    /** As {@link #hold}, but cheaper, for a caller that stays on the stack and ends with {@link #exit}. */
+    public void enter() {}
+
+    /** Ends one {@link #enter}. */
+    public void exit() {
+        Reference.reachabilityFence(this);
+    }
 
     static final class Unmanaged extends Lifetime {
         @Override
