@@ -48,6 +48,7 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
     public void enter() {}
 
     /** Ends one {@link #enter}. */
+    @SuppressWarnings("ReachabilityFenceUsage") // Its callers have it in a finally block.
     public void exit() {
         Reference.reachabilityFence(this);
     }
