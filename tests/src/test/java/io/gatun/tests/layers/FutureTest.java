@@ -26,7 +26,7 @@ class FutureTest {
         int other = 1 - comm.rank();
         long[] in = new long[100_000];
         long[] out = new long[in.length];
-        out[in.length - 1] = 7 + comm.rank();
+        out[in.length - 1] = 7L + comm.rank();
         CompletableFuture<Status> received = comm.iRecv(Buf.of(in), other, 3).future();
         CompletableFuture<Long> last = received.thenApply(_ -> in[in.length - 1]);
         comm.iSend(Buf.of(out), other, 3).future().join();

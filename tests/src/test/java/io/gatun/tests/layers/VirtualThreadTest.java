@@ -122,6 +122,7 @@ class VirtualThreadTest {
     }
 
     @MpiTest(threadLevel = MULTIPLE)
+    @SuppressWarnings("MustBeClosedChecker") // The thread that opens each arena closes it.
     void anyNativeMemoryServesAsInABlockingCall(Comm comm, Mpi mpi) throws Exception {
         int other = 1 - comm.rank();
         for (Supplier<Arena> kind : List.<Supplier<Arena>>of(Arena::ofConfined, Arena::ofShared, mpi::arena)) {
@@ -141,6 +142,7 @@ class VirtualThreadTest {
     }
 
     @MpiTest(threadLevel = MULTIPLE)
+    @SuppressWarnings("MustBeClosedChecker") // When it is closed is the point.
     void closingASharedArenaUnderAParkedReceiveThrowsInsteadOfCorrupting(Comm comm) throws Exception {
         int other = 1 - comm.rank();
         Arena arena = Arena.ofShared();

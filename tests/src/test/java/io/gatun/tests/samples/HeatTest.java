@@ -131,7 +131,7 @@ class HeatTest {
                 assertThat(System.nanoTime() - deadline)
                         .as("no second checkpoint")
                         .isNegative();
-                Thread.yield();
+                Thread.onSpinWait();
             }
             ranks.forEach(ProcessHandle::destroyForcibly);
             job.await();
@@ -152,8 +152,8 @@ class HeatTest {
         BufferedImage image = ImageIO.read(folder.resolve("heat.png").toFile());
         for (int at = 0; at < expected.length; at++) {
             int rgb = image.getRGB(at % 200, at / 200);
-            long glow = ((rgb >> 16) & 255) + ((rgb >> 8) & 255) + (rgb & 255);
-            assertThat(glow).isEqualTo(Math.round(765 * expected[at] / hottest));
+            int glow = ((rgb >> 16) & 255) + ((rgb >> 8) & 255) + (rgb & 255);
+            assertThat((long) glow).isEqualTo(Math.round(765 * expected[at] / hottest));
         }
     }
 
