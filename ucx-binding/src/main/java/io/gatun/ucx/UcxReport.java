@@ -112,8 +112,10 @@ public final class UcxReport {
         return List.copyOf(findings);
     }
 
-    List<Finding> rdmaFindings() {
-        if (drivenPorts().isEmpty()) {
+    /** {@return those findings that concern the node's cards; when all is well, it calls no UCX function} */
+    public List<Finding> rdmaFindings() {
+        Set<UcxComponent> all = Set.of(UcxComponent.RC, UcxComponent.UD, UcxComponent.DC, UcxComponent.MLX5_DV);
+        if (drivenPorts().isEmpty() || (isEvidentlyInUse() && builtWith().containsAll(all))) {
             return List.of();
         }
         Verdicts verdicts = verdicts();

@@ -46,7 +46,7 @@ public record Network(MpiLibrary library, Fabrics fabrics, Node node, boolean mu
         new FabricVerdict(library, fabrics, ports, fabrics.isDirect() ? UcxFault.NONE_KNOWN : ucxFault())
                 .finding()
                 .ifPresent(findings::add);
-        ucxInUse().ifPresent(ucx -> findings.addAll(ucx.on(ports).findings()));
+        ucxInUse().ifPresent(ucx -> findings.addAll(ucx.on(ports).rdmaFindings()));
         node.lockedMemoryFinding().ifPresent(findings::add);
         return findings;
     }

@@ -80,6 +80,7 @@ public final class Survey {
         Fabrics fabrics = network.fabrics();
         notes.add(Topic.FABRICS, "built with " + list(fabrics.built()) + "; this node's cards need " + list(needed));
         Optional<UcxReport> ucx = network.ucxInUse();
+        ucx.ifPresent(report -> report.findings().forEach(notes::add));
         notes.add(Topic.TRANSPORT, transport(network));
 
         Set<MemoryKind> ucxTakes = ucx.map(UcxReport::memoryKinds).orElse(EnumSet.allOf(MemoryKind.class));
