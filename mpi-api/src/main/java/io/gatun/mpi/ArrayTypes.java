@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The derived types that select from an array of several dimensions. */
+@SuppressWarnings("EnumOrdinal") // Datatype.Contents gives an enum as its ordinal.
 final class ArrayTypes {
     private ArrayTypes() {}
 

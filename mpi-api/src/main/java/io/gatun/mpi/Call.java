@@ -160,6 +160,7 @@ final class Call implements AutoCloseable, SegmentAllocator {
 
     /** Returns zeroed memory that lasts until this call is closed. */
     @Override
+    @SuppressWarnings("MustBeClosedChecker") // close() closes it.
     public MemorySegment allocate(long byteSize, long byteAlignment) {
         if (temporary == null) {
             temporary = Arena.ofConfined();

@@ -31,6 +31,7 @@ final class FilePaths {
     }
 
     /** Throws on every rank if the first finds that the file cannot be opened so. Collective. */
+    @SuppressWarnings("EnumOrdinal") // It travels only between ranks that run the same code.
     static void requireOpenable(Call call, Comm comm, Path path, Set<FileMode> modes) {
         int found = comm.allReduce(comm.rank() == 0 ? obstacle(path, modes).ordinal() : 0, Op.MAX);
         Obstacle.values()[found].refuse(call, path);

@@ -2,7 +2,6 @@ package io.gatun.mpi;
 
 import java.util.Arrays;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.stream.LongStream;
 
@@ -52,7 +51,7 @@ final class Overlap {
 
     /** Throws if any buffer of one side overlaps any of the other. Sides that lie apart cost only their lengths. */
     static void refuse(Call call, Buf[] send, Buf[] receive) {
-        Map<Object, long[]> hulls = new IdentityHashMap<>();
+        IdentityHashMap<Object, long[]> hulls = new IdentityHashMap<>();
         for (Buf buf : receive) {
             long[] hull = hulls.computeIfAbsent(space(buf), _ -> new long[] {Long.MAX_VALUE, 0});
             hull[0] = Math.min(hull[0], start(buf));

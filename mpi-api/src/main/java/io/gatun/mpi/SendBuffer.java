@@ -44,6 +44,7 @@ final class SendBuffer {
     }
 
     /** A size of 0 asks for automatic buffering. */
+    @SuppressWarnings("MustBeClosedChecker") // detach closes it.
     private static void attach(Call call, Buffering owner, long bytes) {
         Arena arena = Arena.ofShared();
         if (ATTACHED.putIfAbsent(owner, arena) != null) {

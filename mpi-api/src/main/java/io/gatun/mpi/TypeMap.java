@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
  * and overlap are worked out from it in Java. Offsets are in bytes, and arithmetic that overflows throws.
  */
 sealed interface TypeMap {
-    TypeMap EMPTY = new Run(Basic.BYTE, 0, 0);
-
     /** Returns the bytes of payload. */
     long size();
 
@@ -34,6 +32,8 @@ sealed interface TypeMap {
 
     /** {@code size} bytes of one basic type, side by side. */
     record Run(Basic basic, long low, long size) implements TypeMap {
+        static final Run EMPTY = new Run(Basic.BYTE, 0, 0);
+
         @Override
         public long high() {
             return Math.addExact(low, size);
@@ -122,7 +122,7 @@ sealed interface TypeMap {
 
     default TypeMap repeat(long count, long stride) {
         if (count == 0 || size() == 0) {
-            return EMPTY;
+            return Run.EMPTY;
         }
         if (count == 1) {
             return this;
@@ -153,7 +153,7 @@ sealed interface TypeMap {
             }
         }
         if (parts.size() < 2) {
-            return parts.isEmpty() ? EMPTY : parts.getFirst();
+            return parts.isEmpty() ? Run.EMPTY : parts.getFirst();
         }
         long size = 0;
         long low = parts.getFirst().low();
