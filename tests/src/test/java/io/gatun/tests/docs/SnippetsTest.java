@@ -47,7 +47,8 @@ class SnippetsTest {
                 "docs/junit.md",
                 "docs/objects.md",
                 "docs/records.md",
-                "docs/task-pool.md", "docs/ucx.md"
+                "docs/task-pool.md",
+                "docs/ucx.md"
             })
     void everyJavaBlockCompiles(String page, @TempDir Path classes) throws IOException {
         List<String> blocks = BLOCK.matcher(Files.readString(Path.of("..", page)))
@@ -73,9 +74,11 @@ class SnippetsTest {
         if (IMPORT.matcher(block).find()) {
             return block;
         }
+        // A variable named mpi would hide the package of that name.
+        String fields = block.contains("mpi.MPI.") ? "" : "Mpi mpi; Comm world;";
         return CLASS.matcher(block).find()
                 ? IMPORTS + block
-                : IMPORTS + "class Snippet { Mpi mpi; Comm world; void run() throws Throwable { " + block + "} }";
+                : IMPORTS + "class Snippet { " + fields + " void run() throws Throwable { " + block + "} }";
     }
 
     private static JavaFileObject file(String source) {
