@@ -184,7 +184,8 @@ class SickJobTest {
 
         List<String> limited = new ArrayList<>(node);
         limited.addAll(List.of("prlimit", "--memlock=65536", "setpriv", "--bounding-set=-ipc_lock"));
-        assertThat(Doctor.of(Cli.under(limited, "doctor", "-n", "2", "--json")).ids()).containsExactly("memlock-low");
+        assertThat(Doctor.of(Cli.under(limited, "doctor", "-n", "2", "--json")).ids())
+                .containsExactly("memlock-low");
     }
 
     @Test
