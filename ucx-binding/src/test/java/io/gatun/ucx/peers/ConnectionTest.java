@@ -104,7 +104,8 @@ class ConnectionTest extends OnEachLink {
                 },
                 side -> {
                     InetSocketAddress listener = side.hear(InetSocketAddress.class);
-                    side.worker = side.context.newWorker(ThreadMode.SINGLE, 42);
+                    side.worker.close();
+side.worker = side.context.newWorker(ThreadMode.SINGLE, 42);
                     Endpoint server = side.worker.connect(listener);
                     server.streamSend(UcxBuffer.of(Payload.bytes(2, 8))).await();
                     server.flush().await();
@@ -170,7 +171,7 @@ class ConnectionTest extends OnEachLink {
     @Test
     void aGracefulCloseDeliversWhatWasSentAndThePeerThenLearnsOfIt() throws Exception {
         pair.run(side -> {
-            side.reopen(side.link.options().withLinger(Duration.ofMinutes(1)));
+            
             for (boolean bySocket : new boolean[] {true, false}) {
                 Endpoint peer = bySocket ? side.connectBySocket() : side.connect();
                 if (side.index == 0) {

@@ -2,6 +2,7 @@ package io.gatun.ucx.peers;
 
 import io.gatun.ucx.UcxOptions;
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -28,11 +29,12 @@ record Link(String name) implements Serializable {
 
     /** Shared memory is what the defaults must choose on one host. rc and dc connect through ud. */
     UcxOptions options() {
+        UcxOptions patient = UcxOptions.defaults().withLinger(Duration.ofSeconds(30));
         if (isSharedMemory()) {
-            return UcxOptions.defaults();
+            return patient;
         }
         String wireup = name.matches("(rc|dc)_.*") ? ",ud" + name.substring(2) + ":aux" : "";
-        return UcxOptions.defaults().with("TLS", name + wireup);
+        return patient.with("TLS", name + wireup);
     }
 
     /** Matches the lanes that UCX prints for an endpoint on this link. */

@@ -24,11 +24,13 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.BooleanSupplier;
 
-/** One JVM of a {@link Pair}, as a test's script sees it: a fresh context and worker, and a line to the other side. */
+/** One JVM of a {@link Pair}, as a test's script sees it: a fresh worker, and a line to the other side. */
 final class Side {
     private static final BlockingQueue<Object> INBOX = new LinkedBlockingQueue<>();
     private static ObjectOutputStream driver;
     private static volatile Worker listening;
+    private static UcxOptions lastOptions;
+    private static UcxContext lastContext;
 
     final Link link;
     final int index;
@@ -82,28 +84,35 @@ final class Side {
 
     private void run(Pair.Script script) throws Exception {
         reopen(link.options());
-        script.run(this);
+ script.run(this);
         if (!alone) {
             barrier();
         }
-        context.close();
+        worker.close();
         arena.close();
     }
 
-    /** Starts again with other options. */
+    /** Starts again with a new worker. A context serves until the options change, as it is slow to open in a guest. */
     void reopen(UcxOptions options) {
-        if (context != null) {
-            context.close();
+        if (worker != null) {
+            worker.close();
             arena.close();
         }
-        context = UcxContext.open(options);
+        if (!options.equals(lastOptions)) {
+            if (lastContext != null) {
+                lastContext.close();
+            }
+            lastOptions = options;
+            lastContext = UcxContext.open(options);
+        }
+        context = lastContext;
         worker = context.newWorker();
         arena = context.arena();
     }
 
     void enableAtomics() {
         mayLog = true; // Without peer errors, UCX complains of a peer that closes first.
-        reopen(link.options().with(UcxFeature.ATOMIC).withPeerErrors(false));
+        reopen(link.options().with(UcxFeature.ATOMIC).withPeerErrors(false).withLinger(Duration.ofSeconds(1)));
     }
 
     void tell(Serializable note) throws IOException {

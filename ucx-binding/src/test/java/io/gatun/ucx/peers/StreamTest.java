@@ -31,7 +31,7 @@ class StreamTest extends OnEachLink {
     @Test
     void bytesThatWereSentBeforeACloseCanBeReadAfterIt() throws Exception {
         pair.run(side -> {
-            side.reopen(side.link.options().withLinger(Duration.ofMinutes(1)));
+            
             for (boolean bySocket : new boolean[] {true, false}) {
                 try (Endpoint peer = bySocket ? side.connectBySocket() : side.connect()) {
                     if (side.index == 0) {
