@@ -27,6 +27,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "scripts/performance", sortOptions = false, description = "Measures Gatun against its targets.")
 public final class PerformanceTable implements Callable<Integer> {
     private static final String BEGIN = "<!-- scripts/performance --update writes from here -->\n";
+    private static final String PICTURE = "\n![Latency as a ratio to C, from 8 bytes to 4 MiB](performance.svg)\n";
     private static final String END = "<!-- to here -->\n";
 
     @Parameters(paramLabel = "ROW", description = "Only these of: ${COMPLETION-CANDIDATES}.")
@@ -91,8 +92,8 @@ public final class PerformanceTable implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        if (repeats < 1 || (update && !chosen.isEmpty())) {
-            throw new BenchException("--launches must be at least 1, and --update takes no rows.");
+        if (repeats < 1 || (update && (!chosen.isEmpty() || svg != null))) {
+            throw new BenchException("--launches must be at least 1, and --update takes no rows and no --svg.");
         }
         if (!resume && Files.isDirectory(results)) {
             try (DirectoryStream<Path> old = Files.newDirectoryStream(results)) {
@@ -115,9 +116,9 @@ public final class PerformanceTable implements Callable<Integer> {
 
         Path page = home.resolve("docs/performance.md");
         if (update) {
-            Files.writeString(page, replaceBlock(Files.readString(page), table));
+            Files.writeString(page, replaceBlock(Files.readString(page), table + PICTURE));
         }
-        Path chart = svg == null && update ? page.resolveSibling("performance.svg") : svg;
+        Path chart = update ? page.resolveSibling("performance.svg") : svg;
         if (chart != null) {
             Files.writeString(chart, chart());
         }
