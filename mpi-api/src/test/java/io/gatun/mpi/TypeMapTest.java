@@ -35,7 +35,7 @@ class TypeMapTest {
             return new Both(TypeMap.concat(List.of(inner.map, other.map)), bytes);
         }
         int count = 1 + random.nextInt(4);
-        long stride = random.nextBoolean() ? sharedStride * depth * depth : random.nextInt(61) - 20;
+        long stride = random.nextBoolean() ? sharedStride * depth * depth : random.nextInt(61) - 20L;
         for (int i = 1; i < count; i++) {
             bytes.addAll(inner.shift(i * stride).bytes);
         }
@@ -45,7 +45,7 @@ class TypeMapTest {
     @Property(seed = "1", tries = 5000)
     void boundsAndOverlapAreExact(@ForAll long seed) {
         Random random = new Random(seed);
-        long stride = random.nextInt(41) - 10;
+        long stride = random.nextInt(41) - 10L;
         Both a = random(random, random.nextInt(4), stride);
         Both b = random(random, random.nextInt(4), stride).shift(random.nextInt(21) - 10);
 

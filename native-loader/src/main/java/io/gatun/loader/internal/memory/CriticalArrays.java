@@ -65,10 +65,13 @@ final class CriticalArrays extends Thread {
     @SuppressWarnings({"UnusedMethod", "UnusedVariable"}) // The stub calls it, with JNI's arguments.
     private static long forward(long env, long type, long array, long address) {
         try {
-            return (long) CALL.invokeExact(address == 0 ? getFunction : releaseFunction, env, array, address, 0L);
-        } catch (Throwable _) {
+            MemorySegment function = address == 0 ? getFunction : releaseFunction;
+            return (long) CALL.invokeExact(function, env, array, address, 0L);
+        } catch (VirtualMachineError _) {
             // Only a full stack or heap gets here, and a throw out of a stub would end the JVM.
             return 0;
+        } catch (Throwable e) {
+            throw new AssertionError(e);
         }
     }
 
