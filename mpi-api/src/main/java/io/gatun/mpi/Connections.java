@@ -1,5 +1,6 @@
 package io.gatun.mpi;
 
+import static io.gatun.mpi.raw.mpi_h.MPI_Barrier;
 import static io.gatun.mpi.raw.mpi_h.MPI_Comm_accept;
 import static io.gatun.mpi.raw.mpi_h.MPI_Comm_connect;
 import static io.gatun.mpi.raw.mpi_h.MPI_Comm_disconnect;
@@ -10,6 +11,7 @@ import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import io.gatun.loader.MpiAbi;
 import io.gatun.mpi.raw.Abi;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -80,6 +82,11 @@ public sealed interface Connections permits Comm {
             }
             CollectiveCheck.agree(call, comm);
             comm.bufferDetach();
+            if (Defects.DISCONNECT_HANGS) {
+                call.check(MPI_Barrier(handle));
+                comm.close();
+                return;
+            }
             if (comm.retire()) {
                 call.check(MPI_Comm_disconnect(call.byReference(handle)));
             }
@@ -109,10 +116,11 @@ public sealed interface Connections permits Comm {
         if (executable.startsWith("/") && program.info().isEmpty() && !Files.isExecutable(Path.of(executable))) {
             throw call.refuse(ErrorClass.SPAWN, "cannot run " + executable + ": it is missing, or not executable");
         }
-        MemorySegment words = call.allocate(ADDRESS, command.size() + 1L);
-        for (int i = 0; i < command.size(); i++) {
-            words.setAtIndex(
-                    ADDRESS, i, CStrings.of(call, command.get(i), Integer.MAX_VALUE, ErrorClass.ARG, "an argument"));
+        command.forEach(word -> CStrings.of(call, word, Integer.MAX_VALUE, ErrorClass.ARG, "an argument"));
+        List<String> passed = Abi.KIND == MpiAbi.OPEN_MPI ? command : program.commandForPmi();
+        MemorySegment words = call.allocate(ADDRESS, passed.size() + 1L);
+        for (int i = 0; i < passed.size(); i++) {
+            words.setAtIndex(ADDRESS, i, call.allocateFrom(passed.get(i)));
         }
         return words;
     }

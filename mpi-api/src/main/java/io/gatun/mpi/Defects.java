@@ -17,6 +17,25 @@ final class Defects {
     static final boolean OLD_MPICH = LIBRARY.abi() == MpiAbi.MPICH
             && !(LIBRARY.vendor().equals("MPICH") && LIBRARY.version().compareTo("5") > 0);
 
+    /** MPICH 4.0 rounds the start of each part of a window down to 16 bytes, and so puts data at the wrong address. */
+    static final boolean ROUNDS_WINDOWS = OLD_MPICH && !LIBRARY.vendor().startsWith("Intel");
+
+    /** Intel MPI 2021.17 never returns from disconnecting a communicator on which a receive used a matched probe. */
+    static final boolean DISCONNECT_HANGS = LIBRARY.vendor().startsWith("Intel");
+
+    /** MPICH 4.0 over UCX aborts in its finalize if a window has not been freed. */
+    static final boolean OPEN_WINDOW_ABORTS = ROUNDS_WINDOWS;
+
+    /** Among the ranks of one node, Open MPI 4 crashes in a compare-and-swap, unless the window is a shared one. */
+    static final boolean SWAP_CRASHES =
+            LIBRARY.abi() == MpiAbi.OPEN_MPI && LIBRARY.version().startsWith("4.");
+
+    /** Open MPI adds to a file's path in a buffer of 256 bytes, and overruns it. Version 5.0.10 no longer does. */
+    static final boolean OVERRUNS_PATHS = LIBRARY.abi() == MpiAbi.OPEN_MPI
+            && (LIBRARY.version().compareTo("5") < 0
+                    || (LIBRARY.version().startsWith("5.0.")
+                            && LIBRARY.version().length() < "5.0.10".length()));
+
     /** MPICH 4.0 takes the minimum and maximum of unsigned integers as if they were signed. */
     static final boolean COMPARES_AS_SIGNED = OLD_MPICH && !LIBRARY.vendor().startsWith("Intel");
 

@@ -9,7 +9,7 @@ final class Dependents {
 
     private final LinkedHashMap<Object, Runnable> open = new LinkedHashMap<>();
 
-    /** {@code end} makes further use of the object throw. It must not wait for another rank. */
+    /** {@code end} makes further use of the object throw. Ranks run these in the same order. */
     synchronized void add(Object dependent, Runnable end) {
         open.put(dependent, end);
     }

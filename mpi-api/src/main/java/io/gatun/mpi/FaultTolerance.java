@@ -7,8 +7,10 @@ import static io.gatun.mpi.raw.mpi_h.MPIX_Comm_iagree;
 import static io.gatun.mpi.raw.mpi_h.MPIX_Comm_is_revoked;
 import static io.gatun.mpi.raw.mpi_h.MPIX_Comm_revoke;
 import static io.gatun.mpi.raw.mpi_h.MPIX_Comm_shrink;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import io.gatun.loader.internal.MpiLoader;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -34,8 +36,21 @@ public sealed interface FaultTolerance permits Comm {
     default Comm shrink() {
         Comm comm = (Comm) this;
         try (Call call = Call.enter("shrink", Form.BLOCKING)) {
-            return comm.derive(call, MPIX_Comm_shrink(comm.handle(call), call.out));
+            Comm survivors = comm.derive(call, MPIX_Comm_shrink(comm.handle(call), call.out));
+            if (survivors.size() < comm.size()) {
+                finishWithoutTheDead();
+            }
+            return survivors;
         }
+    }
+
+    /** Open MPI 5 can wait for ever in its finalize for a rank that has died, unless this setting of its own is on. */
+    @SuppressWarnings("restricted") // The symbol is a C bool.
+    private static void finishWithoutTheDead() {
+        MpiLoader.load()
+                .library()
+                .find("ompi_async_mpi_finalize")
+                .ifPresent(flag -> flag.reinterpret(1).set(JAVA_BYTE, 0, (byte) 1));
     }
 
     /** Returns the bitwise and of the living ranks' flags, or throws on all for a death that is not acknowledged. */

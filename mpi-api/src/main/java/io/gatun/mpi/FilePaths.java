@@ -11,7 +11,7 @@ import java.util.Set;
 /** Checks paths before the library sees them, which may crash on a bad one, or fail differently on each rank. */
 final class FilePaths {
     private static final int PATH_MAX = 4096;
-    /** Open MPI adds to a path in a buffer of 256 bytes, and overruns it. Version 5.0.10 no longer does. */
+    /** What leaves room for the suffix that Open MPI adds. */
     private static final int OPEN_MPI_PATH_MAX = 236;
 
     private FilePaths() {}
@@ -19,13 +19,12 @@ final class FilePaths {
     /** Returns a path as the library must be given it. */
     static MemorySegment name(Call call, Path path) {
         boolean openMpi = Abi.KIND == MpiAbi.OPEN_MPI;
-        boolean overruns = openMpi && Lifecycle.library().version().matches("([1-4]\\.|5\\.0\\.\\d\\b).*");
         String name = path.toString();
         // The MPICH family reads what comes before a colon as the kind of file system.
         return CStrings.of(
                 call,
                 !openMpi && name.contains(":") ? "ufs:" + name : name,
-                overruns ? OPEN_MPI_PATH_MAX : PATH_MAX,
+                Defects.OVERRUNS_PATHS ? OPEN_MPI_PATH_MAX : PATH_MAX,
                 ErrorClass.BAD_FILE,
                 "a path (" + path + ")");
     }

@@ -1,10 +1,13 @@
 package io.gatun.mpi;
 
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -15,6 +18,8 @@ import java.util.stream.Stream;
  * @param info hints on where and how, such as {@code host} and {@code wdir}
  */
 public record Program(int processes, List<String> command, Map<String, String> info) {
+    private static final int PMI_WORD = 900;
+
     /** Checks and copies the arguments. */
     public Program {
         if (processes < 1 || command.isEmpty()) {
@@ -64,6 +69,26 @@ public record Program(int processes, List<String> command, Map<String, String> i
     /** Returns the same processes with these hints. */
     public Program withInfo(Map<String, String> info) {
         return new Program(processes, command, info);
+    }
+
+    /**
+     * Returns the command in words that the MPICH family's protocol carries: short, not empty, and with no space. A
+     * class path is often none of those, so then the words are pieces of the encoded command, which a shell decodes.
+     */
+    List<String> commandForPmi() {
+        if (command.stream().allMatch(word -> word.length() <= PMI_WORD && word.matches("[!-~]+"))) {
+            return command;
+        }
+        String script = command.stream()
+                .map(word -> "'" + word.replace("'", "'\\''") + "'")
+                .collect(Collectors.joining(" ", "exec ", ""));
+        String encoded = Base64.getEncoder().encodeToString(script.getBytes(StandardCharsets.UTF_8));
+        List<String> words = new ArrayList<>(
+                List.of("/bin/sh", "-c", "eval${IFS}\"$(printf${IFS}%s${IFS}\"$@\"|base64${IFS}-d)\"", "sh"));
+        for (int at = 0; at < encoded.length(); at += PMI_WORD) {
+            words.add(encoded.substring(at, Math.min(at + PMI_WORD, encoded.length())));
+        }
+        return words;
     }
 
     /** A JVM that cannot find its main method exits before it starts MPI, and the parents would wait for it. */

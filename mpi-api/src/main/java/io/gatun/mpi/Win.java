@@ -95,8 +95,8 @@ public final class Win implements RemoteAccess, Synchronization, Attributes, Err
         this.unflushed = new Unflushed(size);
         this.allocated = flavor == Flavor.ALLOCATE || flavor == Flavor.SHARED ? new KeptArena() : null;
         this.memory = allocated == null ? base : allocated.view(base);
-        this.cannotSwapOwn = allocated == null && Windows.isOpenMpi4OnOneNode(comm) && name().startsWith("rdma window");
-        owner.add(this, this::retire);
+        this.cannotSwapOwn = allocated == null && Windows.swapCrashes(comm) && name().startsWith("rdma window");
+        owner.add(this, Defects.OPEN_WINDOW_ABORTS ? this::free : this::retire);
     }
 
     /** Runs the body and then frees the window. If either throws, the job is aborted: see {@link Scoped}. */

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The native calls behind {@link OneSided}. */
 final class Windows {
-    /** MPICH 4.0 rounds the start of each part down to this, and so puts data at the wrong address. */
+    /** See {@link Defects#ROUNDS_WINDOWS}. */
     private static final long ALIGNMENT = 16;
 
     private Windows() {}
@@ -35,7 +35,7 @@ final class Windows {
             long asked = shared ? bytes : Math.ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
             long win = made(
                     call,
-                    shared || isOpenMpi4OnOneNode(comm)
+                    shared || swapCrashes(comm)
                             ? MPI_Win_allocate_shared(asked, unit, hints, handle, call.out2, call.out)
                             : MPI_Win_allocate(asked, unit, hints, handle, call.out2, call.out));
             // Before the exchange of sizes, which no rank leaves until all have come, so that no put is wiped out.
@@ -78,9 +78,9 @@ final class Windows {
         }
     }
 
-    /** Within a node, Open MPI 4 crashes in a compare-and-swap on an allocated window, unless that is a shared one. */
-    static boolean isOpenMpi4OnOneNode(Comm comm) {
-        if (Abi.KIND != MpiAbi.OPEN_MPI || !Lifecycle.library().version().startsWith("4.")) {
+    /** Returns whether {@link Defects#SWAP_CRASHES} applies to these ranks. Collective. */
+    static boolean swapCrashes(Comm comm) {
+        if (!Defects.SWAP_CRASHES) {
             return false;
         }
         try (Comm node = comm.splitShared()) {
@@ -90,7 +90,7 @@ final class Windows {
 
     /** Returns how far each rank's memory is past where MPICH 4.0 takes it to start, or null if that is no matter. */
     private static byte @Nullable [] misalignments(Comm comm, MemorySegment memory) {
-        if (!Lifecycle.library().toString().matches("MPICH (3|4\\.[01])\\b.*")) {
+        if (!Defects.ROUNDS_WINDOWS) {
             return null;
         }
         byte[] shifts = new byte[comm.size()];
