@@ -47,7 +47,7 @@ final class Buffers {
         return buffer == null ? MemorySegment.NULL : array(buffer);
     }
 
-    private static MemorySegment whole(Buffer buffer) {
+    static MemorySegment whole(Buffer buffer) {
         return MemorySegment.ofBuffer(
                 buffer.remaining() == buffer.capacity()
                         ? buffer

@@ -10,6 +10,13 @@ public final class Status {
     private long bytes;
     private boolean cancelled;
 
+    Status(int source, int tag, long bytes) {
+        this.source = source;
+        this.tag = tag;
+        this.index = 0;
+        this.bytes = bytes;
+    }
+
     Status(io.gatun.mpi.Status core) {
         this(core, 0);
     }
@@ -24,7 +31,7 @@ public final class Status {
 
     /** Returns the status of an operation with no message, which moved so many bytes. */
     static Status ofBytes(long bytes) {
-        return new Status(holding(bytes));
+        return new Status(MPI.ANY_SOURCE, MPI.ANY_TAG, bytes);
     }
 
     private static io.gatun.mpi.Status holding(long bytes) {

@@ -42,6 +42,26 @@ final class Lenient implements Leniency {
     }
 
     @Override
+    public boolean trySend(Comm comm, MemorySegment memory, int count, Datatype type, int destination, int tag) {
+        return LenientPath.send(comm, memory, count, type, destination, tag);
+    }
+
+    @Override
+    public long tryRecv(Comm comm, MemorySegment memory, int count, Datatype type, int source, int tag) {
+        return LenientPath.recv(comm, memory, count, type, source, tag);
+    }
+
+    @Override
+    public int lastSource() {
+        return LenientPath.lastSource();
+    }
+
+    @Override
+    public int lastTag() {
+        return LenientPath.lastTag();
+    }
+
+    @Override
     public Buf keepingValues(Buf view) {
         view.keepsValues = true;
         return view;

@@ -22,20 +22,23 @@ import org.jspecify.annotations.Nullable;
  */
 final class QuickPath {
     // Only the main thread uses these, and never from a callback.
-    private static final MemorySegment STAGING = Arena.global().allocate(Pins.WORTHWHILE_BYTES, 64);
-    private static final MemorySegment STATUS = Arena.global().allocate(Statuses.SLOT_BYTES, Long.BYTES);
+    static final MemorySegment STAGING = Arena.global().allocate(Pins.WORTHWHILE_BYTES, 64);
+    static final MemorySegment STATUS = Arena.global().allocate(Statuses.SLOT_BYTES, Long.BYTES);
     private static final MemorySegment OUT = Arena.global().allocate(Long.BYTES, Long.BYTES);
-    private static final long STAGING_AT = STAGING.address();
-    private static final long STATUS_AT = STATUS.address();
+    static final long STAGING_AT = STAGING.address();
+    static final long STATUS_AT = STATUS.address();
     private static final long OUT_AT = OUT.address();
 
     private QuickPath() {}
 
     private static boolean applies(Comm comm, Buf buf, int rank, int tag) {
+        return buf.plain && admits(comm, buf.type, rank, tag);
+    }
+
+    static boolean admits(Comm comm, Datatype type, int rank, int tag) {
         return Gate.isIdleMain()
                 && !Trace.on
-                && buf.plain
-                && buf.type.usable != 0
+                && type.usable != 0
                 && Integer.compareUnsigned(rank, comm.peers) < 0
                 && Integer.compareUnsigned(tag, Comm.tagBound) <= 0;
     }
@@ -137,7 +140,7 @@ final class QuickPath {
     }
 
     /** Returns the size of the last message, which is known to fit an int. */
-    private static long fewBytes() {
+    static long fewBytes() {
         return ByteCount.OFFSET >= 0 ? STATUS.get(JAVA_INT, ByteCount.OFFSET) : Statuses.bytes(STATUS, OUT);
     }
 

@@ -117,6 +117,14 @@ final class Messages extends Chapter {
                 "a count beyond the buffer",
                 all(ints(previous, 9), all(previous, 7, 1)),
                 all(array(small), envelope(status, MPI.INT)));
+        world.barrier();
+        for (Object into : all(ints(0, 0), direct(0, 0))) {
+            Request send = world.iSend(direct(rank), 1, MPI.INT, next, 8);
+            Status any = world.recv(into, 2, MPI.INT, MPI.ANY_SOURCE, MPI.ANY_TAG);
+            send.waitFor();
+            int first = into instanceof int[] array ? array[0] : ((IntBuffer) into).get(0);
+            check("wildcards", all(previous, all(previous, 8, 1)), all(first, envelope(any, MPI.INT)));
+        }
         check("a count that is not whole", MPI.UNDEFINED, status.getCount(MPI.LONG));
         world.barrier();
 
