@@ -81,7 +81,7 @@ public final class Pairing {
         int count = contenders.size();
         double[][] nanos = new double[count][batches.length];
         double[][] allocated = new double[count][batches.length];
-        long deadline = System.nanoTime() + OVERRUN * count * effort.nanos();
+        long deadline = System.nanoTime() + effort.nanos() * count * OVERRUN;
         for (int round = 0; round < batches.length; round++) {
             for (int turn = 0; turn < count; turn++) {
                 int index = (round + turn) % count;
