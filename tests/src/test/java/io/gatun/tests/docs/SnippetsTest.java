@@ -36,6 +36,9 @@ class SnippetsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
+                "README.md",
+                "docs/mpi.md",
+                "docs/gpu.md",
                 "docs/guide.md",
                 "docs/compat.md",
                 "docs/futures.md",
