@@ -85,7 +85,7 @@ final class Sleeper {
                 return swept;
             }
             pollfd = descriptor();
-            int armed = ucp_h.ucp_worker_arm(Native.pointer(engine.handle));
+            int armed = Ucp.arm(engine.handle);
             if (armed == ucp_h.UCS_ERR_BUSY()) {
                 return 0;
             }

@@ -75,6 +75,11 @@ final class Ucp {
                 Native.downcall(ucp_h.ucp_worker_flush_nbx$address(), ucp_h.ucp_worker_flush_nbx$descriptor());
     }
 
+    private static final class Sleep {
+        static final MethodHandle ARM =
+                Native.downcall(ucp_h.ucp_worker_arm$address(), ucp_h.ucp_worker_arm$descriptor());
+    }
+
     private static final class Locked {
         static final MethodHandle FREE_LOCKED =
                 Native.downcall(ucp_h.ucp_request_free$address(), ucp_h.ucp_request_free$descriptor());
@@ -235,6 +240,14 @@ final class Ucp {
     static long flushWorker(long worker, long params) {
         try {
             return (long) Flush.FLUSH_WORKER.invokeExact(worker, params);
+        } catch (Throwable e) {
+            throw Native.unchecked(e);
+        }
+    }
+
+    static byte arm(long worker) {
+        try {
+            return (byte) Sleep.ARM.invokeExact(worker);
         } catch (Throwable e) {
             throw Native.unchecked(e);
         }

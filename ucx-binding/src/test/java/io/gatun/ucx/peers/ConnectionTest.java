@@ -105,7 +105,7 @@ class ConnectionTest extends OnEachLink {
                 side -> {
                     InetSocketAddress listener = side.hear(InetSocketAddress.class);
                     side.worker.close();
-side.worker = side.context.newWorker(ThreadMode.SINGLE, 42);
+                    side.worker = side.context.newWorker(ThreadMode.SINGLE, 42);
                     Endpoint server = side.worker.connect(listener);
                     server.streamSend(UcxBuffer.of(Payload.bytes(2, 8))).await();
                     server.flush().await();
@@ -171,7 +171,6 @@ side.worker = side.context.newWorker(ThreadMode.SINGLE, 42);
     @Test
     void aGracefulCloseDeliversWhatWasSentAndThePeerThenLearnsOfIt() throws Exception {
         pair.run(side -> {
-            
             for (boolean bySocket : new boolean[] {true, false}) {
                 Endpoint peer = bySocket ? side.connectBySocket() : side.connect();
                 if (side.index == 0) {

@@ -21,11 +21,12 @@ import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
-@SuppressWarnings("ThreadPriorityCheck") // The two sides may share a core.
 class FlatMemoryTest extends OnEachLink {
+    private static final Duration PAUSE = Duration.ofMillis(20);
     private static final AmType TYPE = AmType.of(1);
 
     /** What a JVM holds. */
@@ -83,9 +84,7 @@ class FlatMemoryTest extends OnEachLink {
                 }
                 long expected = 750L * round;
                 while (received[0] < expected) {
-                    if (side.worker.progress() == 0) {
-                        Thread.yield();
-                    }
+                    side.worker.progress(PAUSE);
                 }
                 before = round == 500 ? Usage.now() : before;
             }
@@ -168,9 +167,7 @@ class FlatMemoryTest extends OnEachLink {
                     remote.longs().getAndUpdate(AtomicOp.ADD, 0, 1, sending).await();
                     peer.amSend(TYPE, buffer, buffer, sending).await();
                     while (calls[0] < 2L * round) {
-                        if (side.worker.progress() == 0) {
-                            Thread.yield();
-                        }
+                        side.worker.progress(PAUSE);
                     }
                 }
                 least = Math.min(least, threads.getCurrentThreadAllocatedBytes() - before);

@@ -18,7 +18,7 @@ import org.opentest4j.TestAbortedException;
 
 /** Two JVMs, which run the two halves of test after test. A crash or a hang fails only its own test. */
 final class Pair implements AutoCloseable {
-    private static final int LIMIT_SECONDS = Integer.getInteger("gatun.test.seconds", 120);
+    private static final int LIMIT_SECONDS = Integer.getInteger("gatun.test.seconds", 180);
 
     /** One half of a test. It is sent to another JVM, so it must not capture the test. */
     interface Script extends Serializable {

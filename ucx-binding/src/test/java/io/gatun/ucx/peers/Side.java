@@ -1,5 +1,7 @@
 package io.gatun.ucx.peers;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.gatun.loader.internal.Warnings;
 import io.gatun.ucx.Endpoint;
 import io.gatun.ucx.Listener;
@@ -84,12 +86,16 @@ final class Side {
 
     private void run(Pair.Script script) throws Exception {
         reopen(link.options());
- script.run(this);
+        script.run(this);
         if (!alone) {
             barrier();
         }
         worker.close();
         arena.close();
+        if (mayLog) { // What its close prints is this test's, and not the next one's.
+            context.close();
+            lastOptions = null;
+        }
     }
 
     /** Starts again with a new worker. A context serves until the options change, as it is slow to open in a guest. */
@@ -159,8 +165,16 @@ final class Side {
         return endpoint;
     }
 
-    /** As {@link #connect}, through a listener on the first side. */
+    /** On Soft-RoCE, UCX 1.13.1 never completes a connection over ud that was made through a listener. */
+    private boolean canListen() {
+        return !link.name().equals("ud_verbs") || context.report().version().isAtLeast(1, 14);
+    }
+
+    /** As {@link #connect}, through a listener on the first side where UCX can do that. */
     Endpoint connectBySocket() throws Exception {
+        if (!canListen()) {
+            return connect();
+        }
         Endpoint endpoint;
         if (index == 0) {
             CompletableFuture<Endpoint> accepted = new CompletableFuture<>();
@@ -177,6 +191,7 @@ final class Side {
     }
 
     InetSocketAddress anyPort() {
+        assumeTrue(canListen(), context.report() + " cannot connect over ud through a listener");
         return new InetSocketAddress(host, 0);
     }
 

@@ -7,7 +7,6 @@ import io.gatun.ucx.Operation;
 import io.gatun.ucx.UcxBuffer;
 import io.gatun.ucx.UcxException.Reason;
 import io.gatun.ucx.peers.Payload.Kind;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -31,7 +30,6 @@ class StreamTest extends OnEachLink {
     @Test
     void bytesThatWereSentBeforeACloseCanBeReadAfterIt() throws Exception {
         pair.run(side -> {
-            
             for (boolean bySocket : new boolean[] {true, false}) {
                 try (Endpoint peer = bySocket ? side.connectBySocket() : side.connect()) {
                     if (side.index == 0) {
