@@ -27,8 +27,8 @@ public final class Worker implements AutoCloseable {
     /** The mask that matches every tag. */
     public static final long ANY_TAG = 0;
 
-    /** Forced closes finish in the next few progress calls, which they get even when the linger time is over. */
-    private static final long LEAST_FLUSH_NANOS = 50_000_000;
+    /** The last flush has only acknowledgements to send, and may never end if a peer has died. */
+    private static final long LAST_FLUSH_NANOS = 500_000_000;
 
     final Engine engine;
     private final boolean hasClientId;
@@ -364,8 +364,7 @@ public final class Worker implements AutoCloseable {
         Operation flush = new Operation(engine);
         long result = Ucp.flushWorker(engine.handle, flush.begin(OperationKind.FLUSH, 0));
         if (Statuses.isRequest(result)) {
-            long least = System.nanoTime() + LEAST_FLUSH_NANOS;
-            engine.progressQuietly(flush.posted(result, null), least - deadline > 0 ? least : deadline);
+            engine.progressQuietly(flush.posted(result, null), System.nanoTime() + LAST_FLUSH_NANOS);
         }
     }
 }
