@@ -59,10 +59,9 @@ final class Sleeper {
     }
 
     /** Gives the processor away in a wait that has found nothing to do for this long. */
-    @SuppressWarnings("ThreadPriorityCheck") // The peer may be waiting for this very core.
     void rest(long idleNanos) {
         if (idleNanos < SPIN_NANOS) {
-            Thread.yield();
+            yieldCore();
         } else if (hasEvents) {
             sleep(NAP_NANOS);
         } else {
@@ -87,6 +86,8 @@ final class Sleeper {
             pollfd = descriptor();
             int armed = Ucp.arm(engine.handle);
             if (armed == ucp_h.UCS_ERR_BUSY()) {
+                // It stays busy for as long as a peer's queue is full.
+                yieldCore();
                 return 0;
             }
             Statuses.check(armed, "arming the worker");
@@ -112,6 +113,11 @@ final class Sleeper {
         synchronized (this) {
             closed = true;
         }
+    }
+
+    @SuppressWarnings("ThreadPriorityCheck") // The peer may be waiting for this very core.
+    private static void yieldCore() {
+        Thread.yield();
     }
 
     private synchronized void signal() {
