@@ -17,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a subcommand's options into the command that starts its job. */
 final class Launch {
+    /** Options that an archive made with the defaults may not suit. Heaps of gigabytes in two digits are among them. */
+    private static final Pattern CLASS_DATA = Pattern.compile(
+            "[sS]hare|AOT|Archive|MaxRAM|MaxHeapSize|-Xmx(\\d{2,}[gG]|\\d{5,}|\\d+[tT])|Compressed|Compact|Alignment|UseZGC|module|--add-|--enable-");
+    /** Two collectors on one command line are an error, not a choice of the later. */
     private static final Pattern COLLECTOR = Pattern.compile("-XX:[+-]Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC");
 
     private final LaunchOptions options;
@@ -102,9 +106,12 @@ final class Launch {
         command.add(Path.of(home, "bin", "gatun-rank").toString());
         command.add(java());
         command.add("--enable-native-access=ALL-UNNAMED");
-        if (!userChoseCollector()) {
+        if (!userSets(COLLECTOR)) {
             // A JVM that is bound to one core would pick the serial collector.
             command.add("-XX:+UseG1GC");
+        }
+        if (!userSets(CLASS_DATA)) {
+            JdkArchive.get().ifPresent(archive -> command.add("-XX:SharedArchiveFile=" + archive));
         }
         command.add("-D" + MpiSearch.PROPERTY + "=" + library);
         if (placement != null) {
@@ -121,14 +128,13 @@ final class Launch {
         return Path.of(System.getProperty("java.home"), "bin", "java").toString();
     }
 
-    /** Two collectors on one command line are an error, not a choice of the later. */
-    private boolean userChoseCollector() {
+    private boolean userSets(Pattern option) {
         return Stream.concat(
                         Stream.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS")
                                 .flatMap(name -> Commands.split(System.getenv().getOrDefault(name, "")).stream()),
                         options.jvmOptions.stream())
-                .map(option -> option.startsWith("@") ? Search.read(Path.of(option.substring(1))) : option)
-                .anyMatch(text -> COLLECTOR.matcher(text).find());
+                .map(word -> word.startsWith("@") ? Search.read(Path.of(word.substring(1))) : word)
+                .anyMatch(text -> option.matcher(text).find());
     }
 
     /** Hides an argument that a launcher would act on even after the program's name; gatun-rank removes the mark. */

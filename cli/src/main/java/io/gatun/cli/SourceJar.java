@@ -172,11 +172,7 @@ final class SourceJar {
                 entry.getValue().writeTo(zip);
             }
         }
-        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
-        String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
-        Path folder = (cache.isEmpty() ? Path.of(home, ".cache") : Path.of(cache))
-                .resolve("gatun/run")
-                .toAbsolutePath();
+        Path folder = UserCache.folder();
         Path jar = folder.resolve(UUID.nameUUIDFromBytes(bytes.toByteArray()) + ".jar");
         try {
             Files.createDirectories(folder);
