@@ -349,6 +349,9 @@ final class Engine {
         drain();
         sweep();
         List<Operation> stuck = inFlight(_ -> true);
+        if (stuck.stream().anyMatch(operation -> operation.kind == OperationKind.TAG_RECV)) {
+            context.transferCutOff = true; // It had matched a message, or the cancel would have ended it.
+        }
         stuck.forEach(this::forget);
         connections.destroyKeys();
         sleeper.close();

@@ -446,6 +446,9 @@ public final class Operation {
     }
 
     private UcxException fail(int status, @Nullable Endpoint on) {
+        if (kind != OperationKind.TAG_RECV || status != Statuses.CANCELED) {
+            engine.context.transferCutOff = true;
+        }
         UcxException explained = explain(status, on);
         failure = explained;
         release(0);

@@ -33,6 +33,8 @@ public final class UcxContext implements AutoCloseable {
     final MemorySegment pointer;
     final int featureBits;
     final boolean usesRdma;
+    /** Whether any transfer has ended other than by running its course. */
+    volatile boolean transferCutOff;
 
     private final UcxOptions options;
     private final UcxReport report;
@@ -338,7 +340,8 @@ public final class UcxContext implements AutoCloseable {
     }
 
     private void endUse() {
-        if (uses.decrementAndGet() == 0) {
+        // UCX can keep the registration of a transfer that was cut off, and then aborts the process in its cleanup.
+        if (uses.decrementAndGet() == 0 && !(usesRdma && transferCutOff)) {
             ucp_h.ucp_cleanup(pointer);
         }
     }
