@@ -9,6 +9,7 @@ import io.gatun.mpi.Mpi;
 import io.gatun.mpi.Op;
 import io.gatun.mpi.Request;
 import io.gatun.tests.Job;
+import io.gatun.tests.core.PinStress;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -100,26 +102,41 @@ class MpiOverRdmaTest {
     @ParameterizedTest
     @MethodSource("libraries")
     void arraysAndSegmentsArriveIntactThroughTheCard(String library) throws IOException {
-        long before = packets();
-        Job job = Job.ranks(2, Exchange.class)
-                .jvmOptions("-XX:TieredStopAtLevel=1", "-XX:+UseG1GC", "-Xmx256m")
+        // The four large point-to-point messages are the least that it sends.
+        assertThat(overRc(Job.ranks(2, Exchange.class), library, 4L * LARGE * Long.BYTES))
+                .contains("right on ");
+    }
+
+    /** A card's registration cache remembers addresses, and the heap gives its pages back and takes new ones. */
+    @Test
+    void pinnedArraysArriveIntactWhileTheHeapShrinksAndGrows() throws IOException {
+        Job job = Job.ranks(2, PinStress.class, "true", "4")
+                .jvmOptions("-Xms8m", "-XX:MinHeapFreeRatio=5", "-XX:MaxHeapFreeRatio=10");
+        assertThat(overRc(job, libraries().getFirst(), 16L * 300_000 * Long.BYTES))
+                .contains("rank 0 checked every element", "rank 1 checked every element");
+    }
+
+    /** Returns the job's output, after checking that Soft-RoCE, if that is the card, carried at least so many bytes. */
+    private static String overRc(Job job, String library, long bytes) throws IOException {
+        job.jvmOptions("-XX:TieredStopAtLevel=1", "-XX:+UseG1GC", "-Xmx256m")
                 .env("UCX_TLS", "rc,self")
                 .env("MPIR_CVAR_NOLOCAL", "1")
                 .env("OMPI_MCA_pml", "ucx")
                 .env("OMPI_MCA_pml_ucx_tls", "any")
                 .env("OMPI_MCA_pml_ucx_devices", "any")
-                .limit(Duration.ofMinutes(3));
-        String output = (library.isEmpty() ? job : job.env("GATUN_MPI_LIBRARY", library))
-                .run()
-                .succeeded();
-
-        assertThat(output).contains("right on ").doesNotContain("[ucx-");
+                .limit(Duration.ofMinutes(5));
+        if (!library.isEmpty()) {
+            job.env("GATUN_MPI_LIBRARY", library);
+        }
+        long before = packets();
+        String output = job.run().succeeded();
+        assertThat(output).doesNotContain("[ucx-");
         if (Files.exists(SOFT_ROCE_PACKETS)) {
             long sent = packets() - before;
-            System.out.println(output.substring(output.indexOf("right on ")).strip() + "; " + sent + " packets");
-            // The four large point-to-point messages alone need this many.
-            assertThat(sent).isGreaterThanOrEqualTo(4L * LARGE * Long.BYTES / 4096);
+            System.out.println(output + "the device sent " + sent + " packets");
+            assertThat(sent).isGreaterThanOrEqualTo(bytes / 4096);
         }
+        return output;
     }
 
     private static long packets() throws IOException {

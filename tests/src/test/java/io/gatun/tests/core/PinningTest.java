@@ -1,0 +1,75 @@
+package io.gatun.tests.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.gatun.loader.internal.memory.Pins;
+import io.gatun.mpi.Buf;
+import io.gatun.mpi.Comm;
+import io.gatun.mpi.Request;
+import io.gatun.mpi.junit.MpiTest;
+import io.gatun.tests.Job;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The same results on every collector, whether arrays are pinned or staged. */
+class PinningTest {
+    private static String stress(boolean pins, String options) {
+        String output = Job.ranks(2, PinStress.class, Boolean.toString(pins), "4")
+                .jvmOptions(
+                        "-XX:TieredStopAtLevel=1",
+                        "-Xms8m",
+                        "-Xmx256m",
+                        "-XX:MinHeapFreeRatio=5",
+                        "-XX:MaxHeapFreeRatio=10")
+                .jvmOptions(options.split(" ", -1))
+                .run()
+                .succeeded();
+        assertThat(output).contains("rank 0 checked every element", "rank 1 checked every element");
+        return output;
+    }
+
+    @Test
+    void g1PinsWhileItsHeapGrowsAndShrinks() {
+        assertThat(stress(true, "-XX:+UseG1GC")).doesNotContain("had 1 sizes");
+    }
+
+    @Tag("once")
+    @ParameterizedTest
+    @CsvSource({
+        "true, -XX:+UseShenandoahGC -XX:ShenandoahGCMode=satb",
+        "true, -XX:+UseShenandoahGC -XX:ShenandoahGCMode=generational",
+        "false, -XX:+UseSerialGC",
+        "false, -XX:+UseParallelGC",
+        "false, -XX:+UseZGC",
+        "false, -XX:+UseG1GC -Xcheck:jni",
+        "false, -XX:+UseG1GC -Dgatun.pin=false"
+    })
+    void otherCollectorsPinOnlyWhereThatIsSafe(boolean pins, String options) {
+        stress(pins, options);
+    }
+
+    @Tag("once")
+    @MpiTest(
+            ranks = 1,
+            jvmOptions = {"-XX:+UseG1GC", "-Xmx64m"})
+    void pastTheBoundOnPinsArraysAreStaged(Comm comm) {
+        int[][] in = new int[100][3000];
+        Request[] requests =
+                Arrays.stream(in).map(row -> comm.iRecv(Buf.of(row), 0, 0)).toArray(Request[]::new);
+        assertThat(Pins.held()).isBetween(1, 8);
+        for (int i = 0; i < in.length; i++) {
+            comm.send(Buf.of(IntStream.range(i, i + 3000).toArray()), 0, 0);
+        }
+        Request.awaitAll(requests);
+        for (int i = 0; i < in.length; i++) {
+            assertArrayEquals(IntStream.range(i, i + 3000).toArray(), in[i]);
+        }
+        assertEquals(0, Pins.held());
+    }
+}
