@@ -1,9 +1,11 @@
 package io.gatun.ucx;
 
 import io.gatun.loader.RdmaPort;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * The two settings that shut transports out. UCX decides what they allow; this only finds the one to blame.
@@ -14,6 +16,20 @@ import java.util.function.Predicate;
 record Restrictions(String tls, String devices) {
     static Restrictions of(Map<String, String> settings) {
         return new Restrictions(settings.getOrDefault("TLS", "all"), settings.getOrDefault("NET_DEVICES", "all"));
+    }
+
+    /** Whether they name an active port and a family of transports that has its fast path, as sites' settings do. */
+    boolean plainlyAllow(List<RdmaPort> ports) {
+        List<String> names = List.of(tls.split(","));
+        return !tls.startsWith("^")
+                && !devices.startsWith("^")
+                && !Collections.disjoint(
+                        names,
+                        List.of("all", "ib", "rc", "ud", "dc", "rc_x", "ud_x", "dc_x", "rc_mlx5", "ud_mlx5", "dc_mlx5"))
+                && !Collections.disjoint(
+                        List.of(devices.split(",")),
+                        Stream.concat(Stream.of("all"), ports.stream().map(RdmaPort::name))
+                                .toList());
     }
 
     boolean tlsExcludesRdma() {

@@ -205,8 +205,10 @@ public final class UcxReport {
     /** A context takes tens of milliseconds to open on a node with cards, which a healthy MPI job need not pay. */
     private synchronized boolean isEvidentlyInUse() {
         return inventory == null
-                && System.getenv("UCX_TLS") == null
-                && System.getenv("UCX_NET_DEVICES") == null
+                && new Restrictions(
+                                System.getenv().getOrDefault("UCX_TLS", "all"),
+                                System.getenv().getOrDefault("UCX_NET_DEVICES", "all"))
+                        .plainlyAllow(drivenPorts())
                 && System.getenv("UCX_MODULES") == null
                 && Installation.isDrivingACard();
     }

@@ -42,6 +42,25 @@ class VerdictsTest {
         return new Verdicts("UCX", Set.of(built), mlx5Node(root)).ofBuild();
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ' ',
+            value = {
+                "all all true",
+                "rc,sm,self mlx5_0:1 true",
+                "dc_x,sm all true",
+                "tcp all false",
+                "rc_verbs,ud_verbs all false",
+                "^sm,rc all false",
+                "all eth0 false",
+                "all mlx5_0:2 false",
+                "all ^eth0,mlx5_0:1 false"
+            })
+    void onlySettingsThatPlainlyAllowTheCardSpareTheCheckAContext(String tls, String devices, boolean plain)
+            throws IOException {
+        assertThat(new Restrictions(tls, devices).plainlyAllow(mlx5Node(root))).isEqualTo(plain);
+    }
+
     @Test
     void anMlx5CardNeedsAUcxWhoseModuleHasTheAcceleratedTransports() throws IOException {
         Path modules = Files.createDirectories(root.resolve("lib/ucx"));
