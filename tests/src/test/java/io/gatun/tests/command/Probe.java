@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import sun.misc.Signal;
 
-/** A rank that says what it was given. With {@code wait} first, it then waits for SIGUSR1, and ends with status 7. */
+/** A rank that says what it was given. With {@code wait} first it then waits for SIGUSR1; with {@code seven}, that is its status. */
 final class Probe {
     public static void main(String[] args) throws InterruptedException {
         CountDownLatch signalled = new CountDownLatch(1);
@@ -30,8 +30,9 @@ final class Probe {
             if (waits) {
                 signalled.await();
                 mpi.world().barrier();
+                System.out.print("signalled " + mpi.world().rank() + "\n");
             }
         });
-        System.exit(waits ? 7 : 0);
+        System.exit(List.of(args).contains("seven") ? 7 : 0);
     }
 }

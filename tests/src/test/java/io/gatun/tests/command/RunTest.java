@@ -53,13 +53,20 @@ class RunTest {
     }
 
     @Test
-    void ranksArePlacedAndGetTheirArgumentsAndSigusr1AndTheirStatusComesBack() {
+    void theRanksStatusComesBack() {
+        Job.Result result = Cli.gatun("run", "-n", "2", "-cp", Cli.TEST_CLASSES, Probe.class.getName(), "seven")
+                .run();
+        assertThat(result.status()).as(result.output()).isEqualTo(7);
+    }
+
+    @Test
+    void ranksArePlacedAndGetTheirArgumentsAndSigusr1() {
         Cli.requireTwoCores();
         try (Job.Running job = start(List.of(), List.of("--map-by", "package"), AWKWARD)) {
             signal("USR1", job);
             Job.Result result = job.await();
 
-            assertThat(result.status()).as(result.output()).isEqualTo(7);
+            assertThat(result.succeeded()).contains("signalled 0", "signalled 1");
             List<String> ranks = result.output()
                     .lines()
                     .filter(line -> line.startsWith("rank "))

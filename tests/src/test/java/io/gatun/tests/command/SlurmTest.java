@@ -38,7 +38,7 @@ class SlurmTest {
             job wrong-pmi srun --mpi=none "${plain[@]}" -Dgatun.mpi.library="$MPICH" "$PROBE"
             job singleton "${plain[@]}" -Dgatun.mpi.library="$MPICH" "$PROBE"
 
-            "$GATUN" run "$PROBE" wait >signal 2>&1 &
+            "$GATUN" run "$PROBE" wait seven >signal 2>&1 &
             until [ "$(grep -c ^rank signal)" = 2 ]; do kill -0 $! || break; sleep 0.1; done
             kill -USR1 $!
             wait $!
