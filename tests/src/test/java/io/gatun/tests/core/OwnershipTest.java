@@ -87,6 +87,7 @@ class OwnershipTest {
     }
 
     @MpiTest(ranks = 1)
+    @SuppressWarnings("MustBeClosedChecker") // The loop closes both.
     void otherArenasServeBlockingCallsOnly(Comm comm) {
         for (Arena arena : List.of(Arena.ofConfined(), Arena.ofShared())) {
             try (arena) {
