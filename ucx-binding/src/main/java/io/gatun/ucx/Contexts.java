@@ -26,6 +26,7 @@ final class Contexts {
                     params,
                     ucp_h.UCP_PARAM_FIELD_FEATURES()
                             | ucp_h.UCP_PARAM_FIELD_REQUEST_SIZE()
+                            | ucp_h.UCP_PARAM_FIELD_REQUEST_INIT()
                             | ucp_h.UCP_PARAM_FIELD_TAG_SENDER_MASK()
                             | ucp_h.UCP_PARAM_FIELD_MT_WORKERS_SHARED());
             long features = UcxFeature.ACTIVE_MESSAGE.nativeBits(); // A graceful close is one.
@@ -34,6 +35,7 @@ final class Contexts {
             }
             ucp_params_t.features(params, features);
             ucp_params_t.request_size(params, Engine.REQUEST_BYTES);
+            ucp_params_t.request_init(params, FreshRequests.CALLBACK);
             ucp_params_t.tag_sender_mask(params, options.tagSenderMask());
             ucp_params_t.mt_workers_shared(params, 1);
             MemorySegment output = arena.allocate(ADDRESS);
@@ -50,7 +52,9 @@ final class Contexts {
                                         + "; `ucx_info -d` lists this node's"
                                 : "");
             }
-            return Native.pointerIn(output);
+            MemorySegment context = Native.pointerIn(output);
+            FreshRequests.measure(context, arena);
+            return context;
         }
     }
 

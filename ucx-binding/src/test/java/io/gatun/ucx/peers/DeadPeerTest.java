@@ -3,6 +3,7 @@ package io.gatun.ucx.peers;
 import static io.gatun.ucx.Worker.EXACT_TAG;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.gatun.loader.internal.Libc;
 import io.gatun.ucx.AmType;
 import io.gatun.ucx.Endpoint;
 import io.gatun.ucx.Operation;
@@ -34,12 +35,27 @@ class DeadPeerTest extends OnEachLink {
             boolean bySocket = kill % 2 == 0;
 
             long micros = random.nextInt(100_000);
-            pair.runWithVictim(side -> survive(side, bySocket, micros), side -> {
-                side.tell(ProcessHandle.current().pid());
-                startTraffic(side, connect(side, bySocket));
-                side.until(() -> false);
-            });
+            pair.runWithVictim(
+                    side -> {
+                        // Fresh memory then reads as UCX's scatter-gather datatype, which a request must not inherit.
+                        fillFreshMemoryWithComplementOf(5);
+                        try {
+                            survive(side, bySocket, micros);
+                        } finally {
+                            fillFreshMemoryWithComplementOf(0);
+                        }
+                    },
+                    side -> {
+                        side.tell(ProcessHandle.current().pid());
+                        startTraffic(side, connect(side, bySocket));
+                        side.until(() -> false);
+                    });
         }
+    }
+
+    /** glibc's {@code M_PERTURB}; 0 turns it off. */
+    private static void fillFreshMemoryWithComplementOf(int value) {
+        long _ = Libc.call(Libc.function("mallopt"), -6, value, 0);
     }
 
     private static Endpoint connect(Side side, boolean bySocket) throws Exception {
