@@ -436,7 +436,7 @@ public final class Buf {
     @Nullable
     Object array() {
         Object known = array;
-        if (known == null) {
+        if (known == null && !memory.isNative()) {
             known = memory.heapBase().orElse(null);
             array = known;
         }

@@ -1,5 +1,6 @@
 package io.gatun.mpi;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
@@ -69,7 +70,25 @@ final class Packer {
             boolean in) {
         long size = each.size();
         long done = 0;
-        if (shift == PACKED && buf.store == null && (size == Long.BYTES || size == Integer.BYTES) && each.dense()) {
+        if (shift == PACKED
+                && each.dense()
+                && buf.array() instanceof double[] array
+                && (((buf.memory.address() + at + each.low()) | stride | size) & (Double.BYTES - 1)) == 0) {
+            done = Math.min(count, (end - position) / size);
+            long first = (buf.memory.address() + at + each.low()) / Double.BYTES;
+            doubles(
+                    array,
+                    (int) first,
+                    (int) (stride / Double.BYTES),
+                    (int) (size / Double.BYTES),
+                    (int) done,
+                    staging,
+                    position,
+                    in);
+        } else if (shift == PACKED
+                && buf.store == null
+                && (size == Long.BYTES || size == Integer.BYTES)
+                && each.dense()) {
             done = Math.min(count, (end - position) / size);
             long from = at + each.low();
             if (in) {
@@ -83,6 +102,36 @@ final class Packer {
             next = walk(each, buf, at + i * stride, staging, next, end, shift, in);
         }
         return next;
+    }
+
+    /** The faces of a grid of doubles, which is what most strided messages are. Indexing the array is the quickest. */
+    private static void doubles(
+            double[] array,
+            int first,
+            int stride,
+            int length,
+            int count,
+            MemorySegment staging,
+            long position,
+            boolean in) {
+        if (length == 1 && in) {
+            for (int i = 0; i < count; i++) {
+                staging.set(JAVA_DOUBLE_UNALIGNED, position + 8L * i, array[first + i * stride]);
+            }
+        } else if (length == 1) {
+            for (int i = 0; i < count; i++) {
+                array[first + i * stride] = staging.get(JAVA_DOUBLE_UNALIGNED, position + 8L * i);
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                long at = position + 8L * length * i;
+                if (in) {
+                    MemorySegment.copy(array, first + i * stride, staging, JAVA_DOUBLE_UNALIGNED, at, length);
+                } else {
+                    MemorySegment.copy(staging, JAVA_DOUBLE_UNALIGNED, at, array, first + i * stride, length);
+                }
+            }
+        }
     }
 
     /** A column: a bulk copy for each word would cost several times the word. */
