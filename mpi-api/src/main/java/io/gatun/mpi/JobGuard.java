@@ -109,8 +109,8 @@ final class JobGuard {
     }
 
     /**
-     * MPI's own launchers end a job when a rank exits early, and pass on its status, which a hook cannot learn. So the
-     * exit goes ahead under those. Slurm's does not, so there the job is aborted.
+     * Open MPI's launcher fails a job when a rank exits early, and passes on its status, which a hook cannot learn. So
+     * the exit goes ahead there. Slurm's leaves the job running and Hydra may report success, so those are aborted.
      */
     private static final class EarlyExit implements Runnable {
         @Override
@@ -119,7 +119,7 @@ final class JobGuard {
                 return;
             }
             System.err.println(prefix() + "the JVM is exiting before MPI has finished, which ends the job");
-            if (System.getenv("OMPI_COMM_WORLD_SIZE") == null && System.getenv("MPI_LOCALNRANKS") == null) {
+            if (System.getenv("OMPI_COMM_WORLD_SIZE") == null) {
                 abort(1);
             }
             later(() -> abort(1));
