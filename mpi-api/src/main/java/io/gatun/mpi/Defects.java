@@ -46,6 +46,9 @@ final class Defects {
     static final boolean WAIT_ALL_HANGS =
             LIBRARY.abi() == MpiAbi.OPEN_MPI && LIBRARY.version().compareTo("5") < 0;
 
+    /** Started again, Open MPI's persistent buffered send of a large message reads the copy that it has freed. */
+    static final boolean RESENDS_FROM_FREED_BUFFER = LIBRARY.abi() == MpiAbi.OPEN_MPI;
+
     private Defects() {}
 
     /**

@@ -50,7 +50,15 @@ final class Messaging {
                 int started = send(call, Form.NONBLOCKING, mode, data, peer, checkedTag, handle);
                 return call.finish(Parking.await(call, started));
             }
-            return call.finish(send(call, form, mode, call.reads(buf), peer, checkedTag, handle));
+            Operand data = call.reads(buf);
+            Request request = call.finish(send(call, form, mode, data, peer, checkedTag, handle));
+            if (mode == Mode.BUFFERED
+                    && request instanceof PersistentRequest persistent
+                    && Defects.RESENDS_FROM_FREED_BUFFER) {
+                persistent.renewal = again -> again.handleResult(MPI_Bsend_init(
+                        data.address, data.count, data.type, peer, checkedTag, comm.handle(again), again.out));
+            }
+            return request;
         }
     }
 

@@ -1,9 +1,11 @@
 package io.gatun.mpi;
 
 import static io.gatun.mpi.raw.mpi_h.MPI_REQUEST_NULL;
+import static io.gatun.mpi.raw.mpi_h.MPI_Request_free;
 import static io.gatun.mpi.raw.mpi_h.MPI_Start;
 
 import io.gatun.mpi.raw.Abi;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,6 +13,10 @@ import org.jspecify.annotations.Nullable;
  * {@link #start} and {@link #awaitNoStatus} allocate nothing. It keeps its memory alive until it is closed.
  */
 public sealed class PersistentRequest extends Request implements AutoCloseable permits PartitionedRequest {
+    /** Makes a fresh native request for each start, where the library cannot start one twice. */
+    @Nullable
+    ToLongFunction<Call> renewal;
+
     PersistentRequest(String operation, long handle, Holdings holdings, @Nullable Datatype received) {
         super(operation, handle, holdings, received, null);
         // Until its first start it has received nothing.
@@ -30,6 +36,11 @@ public sealed class PersistentRequest extends Request implements AutoCloseable p
                                     : "was given a closed request");
                 }
                 prepare();
+                if (renewal != null) {
+                    long used = handle;
+                    handle = renewal.applyAsLong(call);
+                    call.check(MPI_Request_free(call.byReference(used)));
+                }
                 call.check(MPI_Start(call.byReference(handle)));
                 handle = Abi.getHandle(call.out, 0);
                 restarted();
