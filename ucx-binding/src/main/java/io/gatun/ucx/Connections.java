@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's endpoints, listeners and unpacked keys. Guarded by its gate. */
@@ -26,6 +27,9 @@ final class Connections {
     private final Handle probe = new Handle(0);
     /** Endpoints that are failing or closing, and need a step after each progress. */
     private final List<Endpoint> unsettled = new ArrayList<>();
+
+    /** Endpoints whose peer's process has ended. Any thread may add. */
+    private final Set<Endpoint> bereaved = ConcurrentHashMap.newKeySet();
 
     private MemorySegment failureStub = MemorySegment.NULL;
     private int failedCount;
@@ -79,6 +83,26 @@ final class Connections {
         }
     }
 
+    /** Any thread: the endpoint's peer has ended. */
+    void bereave(Endpoint endpoint) {
+        bereaved.add(endpoint);
+        engine.alert();
+    }
+
+    /** Fails the endpoints of peers that have ended, once all that those sent has come in. */
+    void mourn() {
+        if (bereaved.isEmpty()) {
+            return;
+        }
+        List<Endpoint> known = List.copyOf(bereaved);
+        engine.drain();
+        for (Endpoint endpoint : known) {
+            PeerWatch.remove(endpoint);
+            bereaved.remove(endpoint);
+            endpoint.lifecycle.peerEnded();
+        }
+    }
+
     void countFailure() {
         failedCount++;
     }
@@ -86,6 +110,7 @@ final class Connections {
     /** The endpoint's handle is about to go back to UCX. */
     void remove(Endpoint endpoint) {
         endpoints.remove(new Handle(endpoint.handle));
+        PeerWatch.remove(endpoint);
         if (endpoint.failureStatus() != Statuses.OK) {
             failedCount--;
         }

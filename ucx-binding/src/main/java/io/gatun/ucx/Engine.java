@@ -197,6 +197,11 @@ final class Engine {
         sleeper.rouse();
     }
 
+    /** Any thread: asks for attention. The worker's own thread may overwrite that, so the caller must ask again. */
+    void alert() {
+        attention = true;
+    }
+
     /** Keeps what went wrong in a call from UCX, which must not throw, for the caller of progress. */
     void upcallFailed(Throwable thrown) {
         upcallFailure = thrown;
@@ -269,6 +274,7 @@ final class Engine {
                 work += sweep();
                 connections.adoptOrphans();
             }
+            connections.mourn();
             if (connections.isUnsettled()) {
                 work += connections.settle();
             }

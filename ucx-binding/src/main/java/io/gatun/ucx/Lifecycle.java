@@ -124,6 +124,13 @@ final class Lifecycle {
         unsettle();
     }
 
+    /** The peer's process is gone. That is a goodbye that wants no answer, unless UCX has told of it already. */
+    void peerEnded() {
+        if (failureStatus == Statuses.OK && state != State.RELEASED) {
+            peerParted(goodbye);
+        }
+    }
+
     Operation disconnect() {
         if (disconnect == null) {
             disconnect = new Operation(engine).standIn(OperationKind.CLOSE);

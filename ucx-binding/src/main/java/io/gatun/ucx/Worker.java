@@ -111,7 +111,7 @@ public final class Worker implements AutoCloseable {
         engine.gate.enter();
         try {
             engine.requireOpen();
-            return new WorkerAddress(Queries.address(engine.handle), false);
+            return new WorkerAddress(Queries.address(engine.handle), false, PeerProcess.current());
         } finally {
             engine.gate.exit();
         }
@@ -127,11 +127,20 @@ public final class Worker implements AutoCloseable {
             engine.requireOpen();
             MemorySegment params = ucp_ep_params_t.allocate(arena);
             ucp_ep_params_t.address(params, arena.allocateFrom(JAVA_BYTE, address.toNative()));
-            return engine.connections.connect(
+            // Asked first: a peer that has died by then makes the connection fail.
+            PeerProcess process = address.process;
+            PeerProcess watched = process != null && engine.context.options().peerErrors() && process.isRunningHere()
+                    ? process
+                    : null;
+            Endpoint endpoint = engine.connections.connect(
                     params,
                     ucp_h.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS(),
                     "the peer at " + address,
                     address.foreign ? Endpoint.Origin.FOREIGN_ADDRESS : Endpoint.Origin.ADDRESS);
+            if (watched != null) {
+                PeerWatch.add(endpoint, watched);
+            }
+            return endpoint;
         } finally {
             engine.gate.exit();
         }

@@ -34,6 +34,16 @@ class ValuesTest {
         assertThatIllegalArgumentException().isThrownBy(() -> RegionKey.fromBytes(workerBytes));
     }
 
+    @Property(seed = "1", tries = 100)
+    void anAddressKeepsItsProcessApartFromWhatUcxReads(
+            @ForAll @Size(max = 300) byte[] packed, @ForAll int pid, @ForAll long fingerprint) {
+        PeerProcess process = new PeerProcess(pid, fingerprint);
+        WorkerAddress read = WorkerAddress.fromBytes(new WorkerAddress(packed, false, process).toBytes());
+
+        assertThat(read.process).isEqualTo(process);
+        assertThat(read.toNative()).isEqualTo(packed);
+    }
+
     @Property(seed = "1", tries = 300)
     void bytesThatAreCutShortOrDamagedNeverReachUcx(
             @ForAll @Size(max = 100) byte[] packed, @ForAll @IntRange(max = 10_000) int place) {

@@ -2,7 +2,6 @@ package io.gatun.ucx.peers;
 
 import static io.gatun.ucx.Worker.EXACT_TAG;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gatun.loader.internal.Libc;
@@ -13,6 +12,7 @@ import io.gatun.ucx.RemoteMemory;
 import io.gatun.ucx.UcxBuffer;
 import io.gatun.ucx.UcxException;
 import io.gatun.ucx.UcxException.Reason;
+import io.gatun.ucx.WorkerAddress;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,6 +21,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -36,16 +37,8 @@ class DeadPeerTest extends OnEachLink {
     void aPeerKilledAtARandomMomentFailsEveryKindOfTrafficInTime(boolean bySocket) throws Exception {
         int kills = (KILLS + (bySocket ? 1 : 0)) / 2;
         assumeTrue(kills > 0, "gatun.test.kills leaves none for this way of connecting");
-        if (!bySocket && link.isSharedMemory()) {
-            pair.run(
-                    side -> assumeFalse(
-                            side.context.report().version().isAtLeast(1, 22),
-                            "UCX 1.22 misses about one kill in fifteen over shared memory without a socket: see docs/ucx.md"),
-                    _ -> {});
-        }
         Random random = new Random(Long.getLong("gatun.test.seed", 1));
         for (int kill = 0; kill < kills; kill++) {
-
             long micros = random.nextInt(100_000);
             pair.runWithVictim(
                     side -> {
@@ -63,6 +56,29 @@ class DeadPeerTest extends OnEachLink {
                         side.until(() -> false);
                     });
         }
+    }
+
+    /** The first synchronous send asks the peer for its endpoint's id, and UCX's keepalive stops until the answer. */
+    @Test
+    void aPeerKilledBeforeItsFirstAnswerFailsTheSendThatWaitsForIt() throws Exception {
+        assumeTrue(link.isSharedMemory(), "only shared memory connects without a word from the peer");
+        pair.runWithVictim(
+                side -> {
+                    side.alone = true;
+                    side.mayLog = true;
+                    ProcessHandle victim =
+                            ProcessHandle.of(side.hear(Long.class)).orElseThrow();
+                    Endpoint peer = side.worker.connect(WorkerAddress.fromBytes(side.hear(byte[].class)));
+                    Operation waiting = peer.tagSendSync(UcxBuffer.EMPTY, 1);
+                    assertThat(waiting.await(Duration.ofMillis(50))).isFalse();
+                    victim.destroyForcibly();
+                    assertFails(Reason.PEER_FAILED, () -> waiting.await(Duration.ofSeconds(5)));
+                },
+                side -> {
+                    side.tell(ProcessHandle.current().pid());
+                    side.tell(side.worker.address().toBytes());
+                    side.hearIdly();
+                });
     }
 
     /** glibc's {@code M_PERTURB}; 0 turns it off. */
