@@ -228,7 +228,7 @@ public final class Operation {
      * {@link #sent}, which runs while the message travels. If it returns false, it has done nothing.
      */
     boolean beginPlainSend(Engine on, UcxBuffer buffer) {
-        if (!buffer.plain || !isIdle(on) || on.isCrowded()) {
+        if (!buffer.plain || on != engine || pending || isExpected() || on.isCrowded()) {
             return false;
         }
         on.recentHold.cover(buffer);
@@ -236,6 +236,9 @@ public final class Operation {
     }
 
     Operation sent(long result, UcxBuffer buffer, Endpoint on) {
+        if (request != 0) {
+            poll(); // Tidies up after a receive that ended early.
+        }
         restart(OperationKind.SEND);
         length = buffer.bytes;
         if (result == 0) {

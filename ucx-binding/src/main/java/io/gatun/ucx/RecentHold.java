@@ -3,8 +3,9 @@ package io.gatun.ucx;
 import io.gatun.loader.internal.memory.Lifetime;
 
 /**
- * A worker's hold on the memory that it last copied from or to, kept for the next call. A hold and a release are two
- * atomic instructions, which is a tenth of a small message's latency. The engine lets go whenever it sweeps.
+ * A worker's hold on the memory that it last copied from or to, kept for the next call. On a thread that did not open
+ * the arena, a hold and a release are atomic updates of one counter, for which a worker per thread would contend. The
+ * engine lets go whenever it sweeps.
  */
 final class RecentHold {
     private Lifetime held = Lifetime.BORROWED;
