@@ -1,11 +1,9 @@
 package io.gatun.ucx;
 
 import io.gatun.loader.RdmaPort;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * The two settings that shut transports out. UCX decides what they allow; this only finds the one to blame.
@@ -18,18 +16,35 @@ record Restrictions(String tls, String devices) {
         return new Restrictions(settings.getOrDefault("TLS", "all"), settings.getOrDefault("NET_DEVICES", "all"));
     }
 
-    /** Whether they name an active port and a family of transports that has its fast path, as sites' settings do. */
+    /** The environment wins over ucx.conf, so what it sets is certain. */
+    static Restrictions ofEnvironment() {
+        return new Restrictions(
+                System.getenv().getOrDefault("UCX_TLS", "all"), System.getenv().getOrDefault("UCX_NET_DEVICES", "all"));
+    }
+
+    /** Whether they leave an active port and its fast path, in one of the ways that sites' settings do. */
     boolean plainlyAllow(List<RdmaPort> ports) {
-        List<String> names = List.of(tls.split(","));
-        return !tls.startsWith("^")
-                && !devices.startsWith("^")
-                && !Collections.disjoint(
-                        names,
-                        List.of("all", "ib", "rc", "ud", "dc", "rc_x", "ud_x", "dc_x", "rc_mlx5", "ud_mlx5", "dc_mlx5"))
-                && !Collections.disjoint(
-                        List.of(devices.split(",")),
-                        Stream.concat(Stream.of("all"), ports.stream().map(RdmaPort::name))
-                                .toList());
+        boolean needsMlx5 = ports.stream().anyMatch(port -> port.family() == RdmaPort.Family.MLX5);
+        boolean transports = tls.startsWith("^")
+                ? !tlsExcludesRdma()
+                : !excludes(
+                        tls, name -> name.matches(needsMlx5 ? "ib|(rc|ud|dc)(_x|_mlx5)?" : "ib|(rc|ud)(_v|_verbs)?"));
+        return transports
+                && !hasRanges()
+                && !(devices.startsWith("^")
+                        ? devicesExclude(ports)
+                        : excludes(devices, name -> ports.stream().anyMatch(port -> name.equals(port.name()))));
+    }
+
+    /** Whether they list what is allowed, and leave every port or every RDMA transport out. */
+    boolean plainlyExclude(List<RdmaPort> ports) {
+        return (!tls.startsWith("^") && tlsExcludesRdma())
+                || (!devices.startsWith("^") && !hasRanges() && devicesExclude(ports));
+    }
+
+    /** Newer UCX takes {@code mlx5_[0-3]}. */
+    private boolean hasRanges() {
+        return devices.contains("[");
     }
 
     boolean tlsExcludesRdma() {

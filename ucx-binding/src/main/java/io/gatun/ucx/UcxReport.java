@@ -120,7 +120,9 @@ public final class UcxReport {
         }
         Verdicts verdicts = verdicts();
         List<Finding> findings = new ArrayList<>(verdicts.ofBuild());
-        if (!isEvidentlyInUse()) {
+        if (isEvidentlyShutOut()) {
+            findings.addAll(verdicts.ofUse(Inventory.NONE, Restrictions.ofEnvironment()));
+        } else if (!isEvidentlyInUse()) {
             findings.addAll(verdicts.ofUse(inventory(), Restrictions.of(settings())));
         }
         return findings;
@@ -205,12 +207,13 @@ public final class UcxReport {
     /** A context takes tens of milliseconds to open on a node with cards, which a healthy MPI job need not pay. */
     private synchronized boolean isEvidentlyInUse() {
         return inventory == null
-                && new Restrictions(
-                                System.getenv().getOrDefault("UCX_TLS", "all"),
-                                System.getenv().getOrDefault("UCX_NET_DEVICES", "all"))
-                        .plainlyAllow(drivenPorts())
+                && Restrictions.ofEnvironment().plainlyAllow(drivenPorts())
                 && System.getenv("UCX_MODULES") == null
                 && Installation.isDrivingACard();
+    }
+
+    private synchronized boolean isEvidentlyShutOut() {
+        return inventory == null && Restrictions.ofEnvironment().plainlyExclude(drivenPorts());
     }
 
     private synchronized Inventory inventory() {

@@ -46,19 +46,26 @@ class VerdictsTest {
     @CsvSource(
             delimiter = ' ',
             value = {
-                "all all true",
-                "rc,sm,self mlx5_0:1 true",
-                "dc_x,sm all true",
-                "tcp all false",
-                "rc_verbs,ud_verbs all false",
-                "^sm,rc all false",
-                "all eth0 false",
-                "all mlx5_0:2 false",
-                "all ^eth0,mlx5_0:1 false"
+                "all all true false",
+                "rc,sm,self mlx5_0:1 true false",
+                "dc_x,sm all true false",
+                "^tcp,cuda ^eth0 true false",
+                "tcp all false true",
+                "rc_verbs,ud_verbs all false false",
+                "^sm,rc all false false",
+                "all eth0 false true",
+                "all mlx5_0:2 false true",
+                "all mlx5_0 false false",
+                "all mlx5_[0-1] false false",
+                "all ^mlx5_[0-1] false false",
+                "all ^eth0,mlx5_0:1 false false"
             })
-    void onlySettingsThatPlainlyAllowTheCardSpareTheCheckAContext(String tls, String devices, boolean plain)
-            throws IOException {
-        assertThat(new Restrictions(tls, devices).plainlyAllow(mlx5Node(root))).isEqualTo(plain);
+    void onlySettingsThatPlainlyAllowOrExcludeTheCardSpareTheCheckAContext(
+            String tls, String devices, boolean allow, boolean exclude) throws IOException {
+        Restrictions settings = new Restrictions(tls, devices);
+        List<RdmaPort> ports = mlx5Node(root);
+        assertThat(List.of(settings.plainlyAllow(ports), settings.plainlyExclude(ports)))
+                .containsExactly(allow, exclude);
     }
 
     @Test
