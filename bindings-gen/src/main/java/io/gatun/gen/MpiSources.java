@@ -24,8 +24,8 @@ final class MpiSources {
 
             """;
 
-    private static final int SHARED_ARITY = 4;
-    private static final int QUICK_ARITY = 7;
+    /** The arguments of {@code Link.SHARED}, after the function. */
+    private static final int SHARED_ARITY = 7;
 
     private final List<String> startUp =
             Tables.rows("mpi/start-up.txt").stream().map(List::getFirst).toList();
@@ -64,7 +64,7 @@ final class MpiSources {
                 %s}
                 """.formatted(members));
         add("mpi_bare", """
-                import java.lang.invoke.MethodHandle;
+                import java.lang.foreign.MemorySegment;
 
                 /** Some of {@link mpi_h}'s functions, with addresses for pointers. Nothing checks the memory, or keeps it alive. */
                 public final class mpi_bare {
@@ -134,7 +134,7 @@ final class MpiSources {
         members.append("""
 
                     private static final class %1$s$ {
-                        static final MethodHandle HANDLE = Link.downcall("%1$s", "%2$s");
+                        static final %2$s;
                     }
 
                     public static %3$s %1$s(%4$s) {
@@ -149,11 +149,11 @@ final class MpiSources {
                     }
                 """.formatted(
                         function.name(),
-                        shared ? "J".repeat(SHARED_ARITY + 1) : shape(function) + (function.variadic() ? "." : ""),
+                        shared ? sharedField(function) : ownField(function),
                         javaType(function.result()),
                         function.each(p -> javaType(p.type()) + " " + p.name()),
                         row.get(1),
-                        shared ? sharedCall(function) : call(function),
+                        shared ? sharedCall(function, true) : call(function),
                         shared ? fences(function) : ""));
     }
 
@@ -164,38 +164,48 @@ final class MpiSources {
                         .formatted(javaType(function.result()), function.name(), function.each(MpiSources::toC)));
     }
 
-    /** A C function ignores the argument registers that it has no parameter for. */
-    private static String sharedCall(Signature function) {
+    private static String ownField(Signature function) {
+        return "MethodHandle HANDLE = Link.downcall(\"%s\", \"%s\")"
+                .formatted(function.name(), shape(function) + (function.variadic() ? "." : ""));
+    }
+
+    private static String sharedField(Signature function) {
+        return "MemorySegment HANDLE = Link.function(\"%s\")".formatted(function.name());
+    }
+
+    /** A C function ignores the arguments that it has no parameter for. */
+    private static String sharedCall(Signature function, boolean takesSegments) {
         List<String> arguments = new ArrayList<>();
-        function.parameters().forEach(p -> arguments.add(isPointer(p.type()) ? "Link.bare(" + p.name() + ")" : toC(p)));
+        function.parameters()
+                .forEach(p ->
+                        arguments.add(takesSegments && isPointer(p.type()) ? "Link.bare(" + p.name() + ")" : toC(p)));
         if (arguments.size() > SHARED_ARITY || !function.result().equals("int")) {
-            throw new IllegalStateException(function.name() + " does not fit the shape of start-up.txt");
+            throw new IllegalStateException(function.name() + " does not fit the shared shape");
         }
         arguments.addAll(Collections.nCopies(SHARED_ARITY - arguments.size(), "0L"));
-        return "(int) (long) %s$.HANDLE.invokeExact(%s)".formatted(function.name(), String.join(", ", arguments));
+        return "(int) (long) Link.SHARED.invokeExact(%s$.HANDLE, %s)"
+                .formatted(function.name(), String.join(", ", arguments));
     }
 
     private static String bareTwin(Signature function) {
-        int arity = function.parameters().size() <= SHARED_ARITY ? SHARED_ARITY : QUICK_ARITY;
         return """
 
                     private static final class %1$s$ {
-                        static final MethodHandle HANDLE = Link.downcall("%1$s", "%2$s");
+                        static final %2$s;
                     }
 
                     public static int %1$s(%3$s) {
                         try {
-                            return (int) (long) %1$s$.HANDLE.invokeExact(%4$s%5$s);
+                            return %4$s;
                         } catch (Throwable t) {
                             throw Link.unchecked(t);
                         }
                     }
                 """.formatted(
                         function.name(),
-                        "J".repeat(arity + 1),
+                        sharedField(function),
                         function.each(p -> (isPointer(p.type()) ? "long" : javaType(p.type())) + " " + p.name()),
-                        function.each(MpiSources::toC),
-                        ", 0L".repeat(arity - function.parameters().size()));
+                        sharedCall(function, false));
     }
 
     private static String fences(Signature function) {

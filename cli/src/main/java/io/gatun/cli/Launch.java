@@ -97,7 +97,7 @@ final class Launch {
     }
 
     /** Returns what each rank runs. By itself it is a job of one rank. */
-    List<String> rankCommand(Program program, List<String> arguments) {
+    List<String> rankCommand(Program program, List<String> arguments) throws IOException {
         String home = System.getProperty("gatun.home");
         if (home == null) {
             throw new UsageException("Start this command with bin/gatun.");
@@ -110,8 +110,18 @@ final class Launch {
             // A JVM that is bound to one core would pick the serial collector.
             command.add("-XX:+UseG1GC");
         }
+        List<String> classPath = program.classPath();
         if (!userSets(CLASS_DATA)) {
-            JdkArchive.get().ifPresent(archive -> command.add("-XX:SharedArchiveFile=" + archive));
+            // An archive serves only the jars that come first, which must not hide the program's own copy of them.
+            List<String> startUp = ClassPath.startUp();
+            List<String> rest =
+                    classPath.stream().filter(entry -> !startUp.contains(entry)).toList();
+            boolean hides = ClassPath.holdsGatun(rest);
+            ClassArchive.of(hides ? List.of() : startUp)
+                    .ifPresent(archive -> command.addAll(ClassArchive.options(archive)));
+            classPath = hides
+                    ? classPath
+                    : Stream.concat(startUp.stream(), rest.stream()).toList();
         }
         command.add("-D" + MpiSearch.PROPERTY + "=" + library);
         if (placement != null) {
@@ -119,7 +129,7 @@ final class Launch {
         }
         command.addAll(program.jvmOptions());
         command.addAll(options.jvmOptions);
-        command.addAll(List.of("-cp", ClassPath.join(program.classPath()), program.mainClass()));
+        command.addAll(List.of("-cp", ClassPath.join(classPath), program.mainClass()));
         arguments.forEach(argument -> command.add(shielded(argument)));
         return command;
     }

@@ -6,16 +6,12 @@ import com.sun.source.tree.MethodTree;
 import com.sun.source.util.JavacTask;
 import io.gatun.loader.internal.Search;
 import java.io.ByteArrayOutputStream;
-import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
@@ -40,8 +36,6 @@ import javax.tools.ToolProvider;
  * {@code java Main.java}, the program may use other source files beside it.
  */
 final class SourceJar {
-    private static final Duration KEPT = Duration.ofDays(60);
-
     private SourceJar() {}
 
     /** Returns a jar that is named after its content, so that editing the source never disturbs a running job. */
@@ -63,7 +57,7 @@ final class SourceJar {
                     "-proc:none",
                     "-Xprefer:source",
                     "-cp",
-                    ClassPath.join(expandWildcards(classPath)),
+                    ClassPath.join(ClassPath.expandWildcards(classPath)),
                     "-sourcepath",
                     root(source, parsed).toString());
             if (!javac.getTask(null, into(entries, files), null, options, null, unit)
@@ -125,22 +119,6 @@ final class SourceJar {
                 .orElseThrow(() -> new UsageException(source + " declares no class."));
     }
 
-    /** Expands {@code lib/*}, which the java and javac programs do, but the compiler's API does not. */
-    private static List<String> expandWildcards(List<String> classPath) throws IOException {
-        List<String> expanded = new ArrayList<>();
-        for (String entry : ClassPath.join(classPath).split(File.pathSeparator, -1)) {
-            if (Path.of(entry).endsWith("*") && Files.isDirectory(Search.parent(Path.of(entry)))) {
-                try (DirectoryStream<Path> jars =
-                        Files.newDirectoryStream(Search.parent(Path.of(entry)), "*.{jar,JAR}")) {
-                    jars.forEach(jar -> expanded.add(jar.toString()));
-                }
-            } else {
-                expanded.add(entry);
-            }
-        }
-        return expanded;
-    }
-
     private static JavaFileManager into(Map<String, ByteArrayOutputStream> entries, JavaFileManager files) {
         return new ForwardingJavaFileManager<>(files) {
             @Override
@@ -181,22 +159,11 @@ final class SourceJar {
                 Path partial = Files.write(Files.createTempFile(folder, null, ".jar"), bytes.toByteArray());
                 Files.move(partial, jar, StandardCopyOption.ATOMIC_MOVE);
             }
-            removeUnused(folder);
+            UserCache.removeUnused("*.jar");
         } catch (IOException e) {
             throw new UsageException("The classes of " + source + " cannot be kept in " + folder + ": " + e
                     + "\nSet XDG_CACHE_HOME to a folder that you can write and that all nodes see.");
         }
         return jar;
-    }
-
-    private static void removeUnused(Path folder) throws IOException {
-        try (DirectoryStream<Path> jars = Files.newDirectoryStream(folder, "*.jar")) {
-            for (Path jar : jars) {
-                long used = jar.toFile().lastModified();
-                if (used != 0 && used < System.currentTimeMillis() - KEPT.toMillis()) {
-                    Files.deleteIfExists(jar);
-                }
-            }
-        }
     }
 }

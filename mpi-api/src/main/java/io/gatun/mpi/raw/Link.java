@@ -1,6 +1,7 @@
 package io.gatun.mpi.raw;
 
 import io.gatun.loader.MpiAbi;
+import io.gatun.loader.internal.Libc;
 import io.gatun.loader.internal.LoadedMpi;
 import io.gatun.loader.internal.MpiLoader;
 import java.lang.foreign.Arena;
@@ -26,6 +27,9 @@ final class Link {
     static final MpiAbi KIND = MPI.info().abi();
     static final boolean OPEN_MPI = KIND == MpiAbi.OPEN_MPI;
     static final boolean MPICH = KIND == MpiAbi.MPICH;
+
+    /** Takes a function and seven integers. The loader has linked it already. */
+    static final MethodHandle SHARED = Libc.sharedHandle();
 
     private Link() {}
 

@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The few C calls that loading needs.
  *
- * <p>Linking a new downcall shape costs milliseconds, so all share one: both platforms pass the first integers and
- * pointers in registers, and a function ignores the registers that it has no parameter for.
+ * <p>Linking a new downcall shape costs milliseconds, so all share one: both platforms give each integer or
+ * pointer a whole register or stack slot, and a function ignores those that it has no parameter for.
  */
 @SuppressWarnings("restricted") // Calling C is this class's job.
 public final class Libc {
@@ -29,7 +29,8 @@ public final class Libc {
 
     private static final class Linked {
         static final MethodHandle CALL = Linker.nativeLinker()
-                .downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
+                .downcallHandle(FunctionDescriptor.of(
+                        JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
         static final MemorySegment DLSYM = function("dlsym");
     }
 
@@ -45,6 +46,11 @@ public final class Libc {
         }
     }
 
+    /** Returns the handle that all these calls share: it takes a function and seven longs, and returns a long. */
+    public static MethodHandle sharedHandle() {
+        return Linked.CALL;
+    }
+
     /** Finds a function of the C library itself, past any interposer. */
     public static MemorySegment function(String name) {
         return Linker.nativeLinker().defaultLookup().findOrThrow(name);
@@ -57,7 +63,7 @@ public final class Libc {
 
     static long call(MemorySegment function, long a, long b, long c, long d) {
         try {
-            return (long) Linked.CALL.invokeExact(function, a, b, c, d);
+            return (long) Linked.CALL.invokeExact(function, a, b, c, d, 0L, 0L, 0L);
         } catch (RuntimeException | Error e) {
             throw e;
         } catch (Throwable e) {

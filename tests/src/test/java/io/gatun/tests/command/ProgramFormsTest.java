@@ -81,6 +81,28 @@ class ProgramFormsTest {
     }
 
     @Test
+    void gatunsClassesComeFromTheArchiveUnlessTheProgramBringsItsOwn() throws IOException {
+        Path own = Files.createDirectory(folder.resolve("own")).resolve("copy.jar");
+        Files.copy(
+                Path.of(Cli.gatun("classpath")
+                        .run()
+                        .succeeded()
+                        .replaceAll("(?s).*?([^:]*gatun-mpi-\\d[^:]*).*", "$1")),
+                own);
+        String loaded = "(?m)io.gatun.mpi.Mpi source: ";
+
+        assertThat(classesLoaded(Cli.TEST_CLASSES)).containsPattern(loaded + "shared objects file$");
+        assertThat(classesLoaded(Cli.TEST_CLASSES + ":" + own.resolveSibling("*")))
+                .containsPattern(loaded + "file:.*/own/copy.jar$");
+    }
+
+    private static String classesLoaded(String classPath) {
+        return Cli.gatun("run", "-J-Xlog:class+load", "-cp", classPath, Probe.class.getName())
+                .run()
+                .succeeded();
+    }
+
+    @Test
     void aHostFileFromWindowsIsRefusedWithTheCause() throws IOException {
         write("hosts", "localhost\r\n");
 
