@@ -1,10 +1,8 @@
 package io.gatun.bench.harness;
 
-import com.sun.management.ThreadMXBean;
 import io.gatun.mpi.Buf;
 import io.gatun.mpi.Comm;
 import io.gatun.mpi.Op;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,7 +19,6 @@ public final class Pairing {
     private static final int OVERRUN = 3;
 
     private static final int MOST_SINGLES = 100_000;
-    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
     /**
      * How long to measure.
@@ -88,9 +85,9 @@ public final class Pairing {
                 Contender contender = contenders.get(index);
                 // This brings the ranks into step, and the contender's code and data into the caches.
                 contender.time(1);
-                long heap = THREADS.getCurrentThreadAllocatedBytes();
+                long heap = Heap.allocated();
                 nanos[index][round] = (double) contender.time(batches[round]);
-                allocated[index][round] = (double) (THREADS.getCurrentThreadAllocatedBytes() - heap);
+                allocated[index][round] = (double) (Heap.allocated() - heap);
                 contender.kernel().sync();
             }
             progress.accept((round + 1.0) / batches.length);

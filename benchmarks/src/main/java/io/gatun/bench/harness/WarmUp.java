@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the contenders until the JIT has nothing left to do for them, on any rank. */
+/** Runs the contenders until the JIT has nothing left to do for them, on any rank, and the heap is in use. */
 final class WarmUp {
     private static final long ROUND_NANOS = 20_000_000;
     /** Enough calls, and enough iterations in them, for HotSpot to give a loop's whole method to its best compiler. */
@@ -46,6 +46,13 @@ final class WarmUp {
             result = slowest(world, contender);
             if (limitNanos > 0) {
                 result = heat(world, contender, result, limitNanos, first && !contender.isC());
+                long before = Heap.allocated();
+                contender.loop().run(1);
+                boolean allocates = Heap.allocated() > before;
+                contender.kernel().sync();
+                if (allocates) {
+                    Heap.age(limitNanos);
+                }
             }
         }
         return result;
