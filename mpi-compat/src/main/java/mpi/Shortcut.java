@@ -8,16 +8,17 @@ final class Shortcut {
     /** A larger buffer is not remembered, which would keep it from being collected; its message takes longer anyway. */
     private static final long REMEMBERED_BYTES = 8 << 20;
 
+    private static final Shortcut SENDS = new Shortcut();
+    private static final Shortcut RECEIVES = new Shortcut();
+
     private record Seen(@Nullable Object buffer, MemorySegment memory) {}
 
-    // Immutable values, so a race between threads only repeats the work.
-    private static Seen sent = new Seen(null, MemorySegment.NULL);
-    private static Seen received = sent;
+    /** An immutable value, so a race between threads only repeats the work. */
+    private Seen last = new Seen(null, MemorySegment.NULL);
 
     private Shortcut() {}
 
     /** Returns whether it has sent the message. */
-    @SuppressWarnings("ReferenceEquality") // Buffers are equal by their contents, but the same memory only by identity.
     static boolean send(
             io.gatun.mpi.Comm comm,
             @Nullable Object buffer,
@@ -25,21 +26,10 @@ final class Shortcut {
             io.gatun.mpi.Datatype type,
             int destination,
             int tag) {
-        Seen seen = sent;
-        if (seen.buffer != buffer) {
-            if (buffer instanceof boolean[]) {
-                return false;
-            }
-            seen = new Seen(buffer, Buffers.memory(buffer));
-            if (seen.memory.byteSize() <= REMEMBERED_BYTES) {
-                sent = seen;
-            }
-        }
-        return Core.LENIENCY.trySend(comm, seen.memory, count, type, destination, tag);
+        return Core.LENIENCY.trySend(comm, SENDS.memory(buffer), count, type, destination, tag);
     }
 
     /** Returns the bytes that it has received, or -1 if it has done nothing. */
-    @SuppressWarnings("ReferenceEquality") // As in send.
     static long recv(
             io.gatun.mpi.Comm comm,
             @Nullable Object buffer,
@@ -47,16 +37,19 @@ final class Shortcut {
             io.gatun.mpi.Datatype type,
             int source,
             int tag) {
-        Seen seen = received;
+        return Core.LENIENCY.tryRecv(comm, RECEIVES.memory(buffer), count, type, source, tag);
+    }
+
+    /** Returns an empty segment, in which no message fits, for a buffer that has none. */
+    @SuppressWarnings("ReferenceEquality") // Buffers are equal by their contents, but the same memory only by identity.
+    private MemorySegment memory(@Nullable Object buffer) {
+        Seen seen = last;
         if (seen.buffer != buffer) {
-            if (buffer instanceof boolean[]) {
-                return -1;
-            }
-            seen = new Seen(buffer, Buffers.memory(buffer));
+            seen = new Seen(buffer, buffer instanceof boolean[] ? MemorySegment.NULL : Buffers.memory(buffer));
             if (seen.memory.byteSize() <= REMEMBERED_BYTES) {
-                received = seen;
+                last = seen;
             }
         }
-        return Core.LENIENCY.tryRecv(comm, seen.memory, count, type, source, tag);
+        return seen.memory;
     }
 }

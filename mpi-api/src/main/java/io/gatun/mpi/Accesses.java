@@ -34,8 +34,7 @@ final class Accesses {
     /** Starts an access that a synchronisation will complete. */
     static void issue(Win win, Kind kind, Buf origin, Buf result, int target, long at, Datatype layout, Op op) {
         Buf buf = kind == Kind.GET ? result : origin;
-        Lifetime memory =
-                kind != Kind.GET_ACCUMULATE && isDirect(buf) && layout.equals(buf.type) ? buf.lifetime() : null;
+        Lifetime memory = kind != Kind.GET_ACCUMULATE && isDirect(buf) && layout.equals(buf.type) ? buf.lifetime : null;
         if (memory != null && target != Mpi.PROC_NULL) {
             direct(win, kind, buf, memory, target, at, op);
         } else {
@@ -48,7 +47,7 @@ final class Accesses {
     }
 
     private static boolean isDirect(Buf buf) {
-        return buf.plain && buf.memory.isNative() && buf.type.isPredefined();
+        return buf.plain && buf.isNative() && buf.type.isPredefined();
     }
 
     /** Native memory of a predefined type needs nothing held but itself, so this allocates nothing. */
@@ -62,10 +61,10 @@ final class Accesses {
             long operation = kind == Kind.ACCUMULATE ? accumulation(call, kind, op, buf.type) : 0;
             memory.hold();
             int code = kind == Kind.PUT
-                    ? MPI_Put(buf.memory, count, type, target, to, count, type, handle)
+                    ? MPI_Put(buf.memory(), count, type, target, to, count, type, handle)
                     : kind == Kind.GET
-                            ? MPI_Get(buf.memory, count, type, target, to, count, type, handle)
-                            : MPI_Accumulate(buf.memory, count, type, target, to, count, type, operation, handle);
+                            ? MPI_Get(buf.memory(), count, type, target, to, count, type, handle)
+                            : MPI_Accumulate(buf.memory(), count, type, target, to, count, type, operation, handle);
             win.unflushed.add(target, memory, null);
             call.check(code);
         }

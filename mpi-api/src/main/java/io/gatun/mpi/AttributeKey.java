@@ -199,7 +199,7 @@ public final class AttributeKey<T> implements AutoCloseable {
         }
 
         private static int guarded(Runnable callback) {
-            return JobGuard.callback("an attribute's callback", callback);
+            return JobGuard.callback("an attribute's callback", callback::run);
         }
     }
 }

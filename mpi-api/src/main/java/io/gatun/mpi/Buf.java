@@ -13,6 +13,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,31 +34,39 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Buf {
     /** An empty buffer: for an argument that means nothing on this rank, or for a message with no data. */
-    public static final Buf NONE = whole(MemorySegment.NULL, Datatype.BYTE, 0);
+    public static final Buf NONE = new Buf(MemorySegment.NULL, Datatype.BYTE, 0, Lifetime.BORROWED);
 
     /** {@code MPI_IN_PLACE}: in a collective, this rank's own data is already in the other buffer. */
-    public static final Buf IN_PLACE = whole(MemorySegment.NULL, Datatype.BYTE, 0);
-
-    /** The memory, from the first element on. It is empty for a {@link #store} or a {@link #device}. */
-    final MemorySegment memory;
+    public static final Buf IN_PLACE = new Buf(MemorySegment.NULL, Datatype.BYTE, 0, Lifetime.BORROWED);
 
     final Datatype type;
     final long count;
     final @Nullable Store store;
     final @Nullable MemoryKind device;
-    /** Where this view starts in its {@link #store}, in bytes. */
-    final long storeOffset;
+    /** Where this view starts in its {@link #store} or its {@link #elements}, in bytes. */
+    final long offset;
     /** The bytes that a datatype may cover. */
     final long capacity;
 
     /** Whether it is a segment of host memory, with a positive count that fits an int: what {@link QuickPath} takes. */
     final boolean plain;
 
+    /**
+     * The array, if this is a run of one in the array's own type. Such a view needs no segment on the quick paths, so
+     * that the compiler can do without the object too, when it is made for one call.
+     */
+    final @Nullable Object elements;
+
+    /** What keeps native memory alive past a call. Null if nothing can, or the memory is not native. */
+    final @Nullable Lifetime lifetime;
+
     private final boolean foreignOrder;
 
     // Caches. A race only repeats the work.
-    private @Nullable Lifetime lifetime;
-    private boolean unkeepable;
+    /** Null only with {@link #elements}, until {@link #memory()} is asked. */
+    @Nullable
+    MemorySegment memory;
+
     private @Nullable Object array;
     private @Nullable MemorySegment pinnedView;
     /** A buffer known to interleave with this one without overlapping it. */
@@ -74,7 +83,7 @@ public final class Buf {
     private Buf(
             MemorySegment memory,
             @Nullable Store store,
-            long storeOffset,
+            long offset,
             @Nullable MemoryKind device,
             long capacity,
             Datatype type,
@@ -83,7 +92,8 @@ public final class Buf {
             @Nullable Lifetime lifetime) {
         this.memory = memory;
         this.store = store;
-        this.storeOffset = storeOffset;
+        this.offset = offset;
+        this.elements = null;
         this.device = device;
         this.capacity = capacity;
         this.type = type;
@@ -93,92 +103,141 @@ public final class Buf {
         this.lifetime = lifetime;
     }
 
-    private static Buf whole(MemorySegment memory, Datatype type, long count) {
-        return new Buf(memory, null, 0, null, memory.byteSize(), type, count, false, null);
+    /** Not through the other: HotSpot inlines no method whose signature names a class that is not loaded yet. */
+    private Buf(MemorySegment memory, Datatype type, long count, @Nullable Lifetime lifetime) {
+        this.memory = memory;
+        this.elements = null;
+        this.store = null;
+        this.offset = 0;
+        this.device = null;
+        this.capacity = memory.byteSize();
+        this.type = type;
+        this.count = count;
+        this.plain = count > 0 && count <= Integer.MAX_VALUE;
+        this.foreignOrder = false;
+        this.lifetime = lifetime;
+    }
+
+    private Buf(Object elements, Datatype type, long first, long count) {
+        this.elements = elements;
+        this.array = elements;
+        this.store = null;
+        this.offset = first * type.size();
+        this.device = null;
+        this.capacity = count * type.size();
+        this.type = type;
+        this.count = count;
+        this.plain = count > 0;
+        this.foreignOrder = false;
+        this.lifetime = null;
+    }
+
+    private static Buf part(Object array, int arrayLength, Datatype type, int offset, int length) {
+        if (offset < 0 || length < 0 || length > arrayLength - offset) {
+            throw outOfRange(offset, length, arrayLength);
+        }
+        return new Buf(array, type, offset, length);
+    }
+
+    private static MpiException outOfRange(long offset, long length, long count) {
+        return new MpiException(
+                "Buf",
+                ErrorClass.COUNT,
+                "cannot take " + length + " elements from offset " + offset + " of a buffer that holds " + count);
+    }
+
+    private static @Nullable Lifetime lifetimeOf(MemorySegment memory) {
+        return memory.isNative() ? Lifetime.of(memory) : null;
+    }
+
+    /** Leaves native memory that nothing keeps alive to the caller. */
+    private static @Nullable Lifetime keptOrBorrowed(MemorySegment memory, @Nullable Lifetime lifetime) {
+        return lifetime == null && memory.isNative() ? Lifetime.BORROWED : lifetime;
     }
 
     static Buf lenient(MemorySegment memory, Datatype type, long count) {
         type.requireWithin("the call", count, memory.byteSize());
-        Buf view = whole(memory, type, count);
+        Buf view = new Buf(memory, type, count, keptOrBorrowed(memory, lifetimeOf(memory)));
         view.lenient = true;
         return view;
     }
 
     Buf lenientAs(Datatype type, long count) {
         type.requireWithin("the call", count, capacity);
-        Buf view = new Buf(memory, store, storeOffset, device, capacity, type, count, false, lifetime);
+        Buf view = new Buf(
+                memory(), store, offset, device, capacity, type, count, false, keptOrBorrowed(memory(), lifetime));
         view.lenient = true;
         return view;
     }
 
     /** Returns a view of a whole array. */
     public static Buf of(byte[] array) {
-        return whole(MemorySegment.ofArray(array), Datatype.BYTE, array.length);
+        return new Buf(array, Datatype.BYTE, 0, array.length);
     }
 
     /** Returns a view of part of an array. */
     public static Buf of(byte[] array, int offset, int length) {
-        return of(array).slice(offset, length);
+        return part(array, array.length, Datatype.BYTE, offset, length);
     }
 
     /** Returns a view of a whole array. */
     public static Buf of(short[] array) {
-        return whole(MemorySegment.ofArray(array), Datatype.SHORT, array.length);
+        return new Buf(array, Datatype.SHORT, 0, array.length);
     }
 
     /** Returns a view of part of an array. */
     public static Buf of(short[] array, int offset, int length) {
-        return of(array).slice(offset, length);
+        return part(array, array.length, Datatype.SHORT, offset, length);
     }
 
     /** Returns a view of a whole array. */
     public static Buf of(char[] array) {
-        return whole(MemorySegment.ofArray(array), Datatype.CHAR, array.length);
+        return new Buf(array, Datatype.CHAR, 0, array.length);
     }
 
     /** Returns a view of part of an array. */
     public static Buf of(char[] array, int offset, int length) {
-        return of(array).slice(offset, length);
+        return part(array, array.length, Datatype.CHAR, offset, length);
     }
 
     /** Returns a view of a whole array. */
     public static Buf of(int[] array) {
-        return whole(MemorySegment.ofArray(array), Datatype.INT, array.length);
+        return new Buf(array, Datatype.INT, 0, array.length);
     }
 
     /** Returns a view of part of an array. */
     public static Buf of(int[] array, int offset, int length) {
-        return of(array).slice(offset, length);
+        return part(array, array.length, Datatype.INT, offset, length);
     }
 
     /** Returns a view of a whole array. */
     public static Buf of(long[] array) {
-        return whole(MemorySegment.ofArray(array), Datatype.LONG, array.length);
+        return new Buf(array, Datatype.LONG, 0, array.length);
     }
 
     /** Returns a view of part of an array. */
     public static Buf of(long[] array, int offset, int length) {
-        return of(array).slice(offset, length);
+        return part(array, array.length, Datatype.LONG, offset, length);
     }
 
     /** Returns a view of a whole array. */
     public static Buf of(float[] array) {
-        return whole(MemorySegment.ofArray(array), Datatype.FLOAT, array.length);
+        return new Buf(array, Datatype.FLOAT, 0, array.length);
     }
 
     /** Returns a view of part of an array. */
     public static Buf of(float[] array, int offset, int length) {
-        return of(array).slice(offset, length);
+        return part(array, array.length, Datatype.FLOAT, offset, length);
     }
 
     /** Returns a view of a whole array. */
     public static Buf of(double[] array) {
-        return whole(MemorySegment.ofArray(array), Datatype.DOUBLE, array.length);
+        return new Buf(array, Datatype.DOUBLE, 0, array.length);
     }
 
     /** Returns a view of part of an array. */
     public static Buf of(double[] array, int offset, int length) {
-        return of(array).slice(offset, length);
+        return part(array, array.length, Datatype.DOUBLE, offset, length);
     }
 
     /** Returns a view of a whole array. */
@@ -269,7 +328,7 @@ public final class Buf {
         if (foreign && type.size() > 1) {
             throw wrongOrder("Buf.of");
         }
-        return new Buf(memory, null, 0, null, memory.byteSize(), type, buffer.remaining(), foreign, null);
+        return new Buf(memory, null, 0, null, memory.byteSize(), type, buffer.remaining(), foreign, lifetimeOf(memory));
     }
 
     private static MpiException wrongOrder(String function) {
@@ -283,7 +342,7 @@ public final class Buf {
 
     /** Returns a view of a segment that holds a whole number of elements. */
     public static Buf of(MemorySegment segment, Datatype type) {
-        return whole(segment, type, elementsIn("Buf.of", segment, type));
+        return new Buf(segment, type, elementsIn("Buf.of", segment, type), lifetimeOf(segment));
     }
 
     /**
@@ -291,21 +350,19 @@ public final class Buf {
      * completed. Closing its arena sooner corrupts memory, as {@code free} would in C.
      */
     public static Buf borrow(MemorySegment segment, Datatype type) {
-        long count = elementsIn("Buf.borrow", segment, type);
-        return new Buf(
-                segment,
-                null,
-                0,
-                null,
-                segment.byteSize(),
-                type,
-                count,
-                false,
-                segment.isNative() ? Lifetime.BORROWED : null);
+        return new Buf(segment, type, elementsIn("Buf.borrow", segment, type), keptOrBorrowed(segment, null));
     }
 
     private static long elementsIn(String function, MemorySegment segment, Datatype type) {
         long bytes = segment.byteSize();
+        long size = type.size();
+        // The usual types need no division, and cannot reach past their extent.
+        return type.isContiguous() && Long.bitCount(size) == 1 && (bytes & (size - 1)) == 0
+                ? bytes >> Long.numberOfTrailingZeros(size)
+                : anyElementsIn(function, bytes, type);
+    }
+
+    private static long anyElementsIn(String function, long bytes, Datatype type) {
         if (type.extent() <= 0 || bytes % type.extent() != 0) {
             throw new MpiException(
                     function,
@@ -367,23 +424,24 @@ public final class Buf {
         if (foreignOrder && (to == null || to.size > 1)) {
             throw wrongOrder("Buf.as");
         }
-        return new Buf(memory, store, storeOffset, device, capacity, type, count, foreignOrder, lifetime);
+        return new Buf(memory(), store, offset, device, capacity, type, count, foreignOrder, lifetime);
     }
 
     /** Returns a view of {@code length} of this buffer's elements, from element {@code offset} on. */
     public Buf slice(long offset, long length) {
         if (offset < 0 || length < 0 || length > count - offset || (offset > 0 && type.extent() < 0)) {
-            throw new MpiException(
-                    "Buf",
-                    ErrorClass.COUNT,
-                    "cannot take " + length + " elements from offset " + offset + " of a buffer that holds " + count);
+            throw outOfRange(offset, length, count);
+        }
+        if (elements != null) {
+            return new Buf(elements, type, this.offset / type.size() + offset, length);
         }
         long start = Math.min(offset * type.extent(), capacity);
         long bytes = Math.min(capacity - start, Math.max(type.span(length), length * type.extent()));
+        MemorySegment memory = memory();
         MemorySegment part = device != null
                 ? MemorySegment.ofAddress(memory.address() + start)
                 : store != null ? memory : memory.asSlice(start, bytes);
-        return new Buf(part, store, storeOffset + start, device, bytes, type, length, foreignOrder, lifetime);
+        return new Buf(part, store, this.offset + start, device, bytes, type, length, foreignOrder, lifetime);
     }
 
     /** Returns the type of the elements. */
@@ -411,9 +469,28 @@ public final class Buf {
         return this == IN_PLACE;
     }
 
+    /** Returns the memory, from the first element on. It is empty for a {@link #store} or a {@link #device}. */
+    MemorySegment memory() {
+        MemorySegment known = memory;
+        if (known == null) {
+            known = PrimitiveArrays.segment(Objects.requireNonNull(elements)).asSlice(offset, capacity);
+            memory = known;
+        }
+        return known;
+    }
+
+    /** Returns where it starts in its store, its array or the address space, in bytes. */
+    long start() {
+        return store != null || elements != null ? offset : memory().address();
+    }
+
+    boolean isReadOnly() {
+        return elements == null && memory().isReadOnly();
+    }
+
     /** Returns whether native code can be given {@link #memory} as it is. */
     boolean isNative() {
-        return store == null && memory.isNative();
+        return store == null && elements == null && memory().isNative();
     }
 
     boolean hasWholeElements() {
@@ -424,7 +501,7 @@ public final class Buf {
         if (isInPlace()) {
             throw call.refuse(ErrorClass.BUFFER, "does not take Buf.IN_PLACE for this argument on this rank");
         }
-        if (written && memory.isReadOnly()) {
+        if (written && isReadOnly()) {
             throw call.refuse(ErrorClass.BUFFER, "would write to a read-only buffer");
         }
         if (device != null) {
@@ -436,8 +513,8 @@ public final class Buf {
     @Nullable
     Object array() {
         Object known = array;
-        if (known == null && !memory.isNative()) {
-            known = memory.heapBase().orElse(null);
+        if (known == null && !memory().isNative()) {
+            known = memory().heapBase().orElse(null);
             array = known;
         }
         return known;
@@ -446,32 +523,19 @@ public final class Buf {
     /** Returns this buffer's address while its {@link #array} is pinned at {@code base}. */
     MemorySegment pinnedView(long base) {
         MemorySegment view = pinnedView;
-        if (view == null || view.address() != base + memory.address()) {
-            view = MemorySegment.ofAddress(base + memory.address());
+        if (view == null || view.address() != base + start()) {
+            view = MemorySegment.ofAddress(base + start());
             pinnedView = view;
         }
         return view;
     }
 
-    /** Returns what keeps the memory alive past a call, or null if nothing can. */
-    @Nullable
-    Lifetime lifetime() {
-        Lifetime known = lifetime;
-        if (known == null && !unkeepable) {
-            known = Lifetime.of(memory);
-            known = known == null && lenient ? Lifetime.BORROWED : known;
-            lifetime = known;
-            unkeepable = known == null;
-        }
-        return known;
-    }
-
     Lifetime requireLifetime(Call call) {
-        Lifetime known = lifetime();
+        Lifetime known = lifetime;
         if (known == null) {
             throw call.refuse(
                     ErrorClass.BUFFER,
-                    memory.scope().isAlive()
+                    memory().scope().isAlive()
                             ? "outlives the call, and this memory's arena could be closed meanwhile: allocate it from"
                                     + " mpi.arena(), or keep it alive yourself and say so with Buf.borrow"
                             : "was given memory whose arena is already closed");
@@ -482,11 +546,11 @@ public final class Buf {
     /** Copies one stretch of bytes to staging if {@code in}, and from staging otherwise. */
     void copy(long offset, MemorySegment staging, long position, long bytes, boolean in) {
         if (store != null) {
-            store.copy(storeOffset + offset, staging, position, bytes, in);
+            store.copy(this.offset + offset, staging, position, bytes, in);
         } else if (in) {
-            MemorySegment.copy(memory, offset, staging, position, bytes);
+            MemorySegment.copy(memory(), offset, staging, position, bytes);
         } else {
-            MemorySegment.copy(staging, position, memory, offset, bytes);
+            MemorySegment.copy(staging, position, memory(), offset, bytes);
         }
     }
 }

@@ -239,13 +239,17 @@ final class Completion {
             try {
                 Abi.setHandle(handles, i, request.enlist(call) ? request.handle : MPI_REQUEST_NULL);
             } catch (MpiException e) {
-                for (int claimed = 0; claimed < i; claimed++) {
-                    requests[claimed].delist();
-                }
+                delist(requests, i);
                 throw e;
             }
         }
         return handles;
+    }
+
+    static void delist(Request[] requests, int count) {
+        for (int i = 0; i < count; i++) {
+            requests[i].delist();
+        }
     }
 
     /** Also ends the requests that the library freed unasked, as Open MPI does with those that failed. */
@@ -260,7 +264,7 @@ final class Completion {
     }
 
     /** Finishes {@code count} requests: those at {@code indices}, or else the first. */
-    private static void settleMany(
+    static void settleMany(
             Call call,
             Request[] requests,
             MemorySegment handles,

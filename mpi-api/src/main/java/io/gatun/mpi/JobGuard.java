@@ -15,6 +15,10 @@ final class JobGuard {
 
     private static volatile boolean armed;
 
+    interface Callback {
+        void run() throws Exception;
+    }
+
     private JobGuard() {}
 
     /** Watches the calling thread and the JVM's exit. */
@@ -49,7 +53,7 @@ final class JobGuard {
     }
 
     /** Runs Java code that native code has called, and returns {@code MPI_SUCCESS}. A throw ends the job. */
-    static int callback(String what, Runnable body) {
+    static int callback(String what, Callback body) {
         boolean suspended = Gate.suspendMain();
         try {
             body.run();

@@ -43,22 +43,33 @@ final class Lenient implements Leniency {
 
     @Override
     public boolean trySend(Comm comm, MemorySegment memory, int count, Datatype type, int destination, int tag) {
-        return LenientPath.send(comm, memory, count, type, destination, tag);
+        return fits(memory, count, type)
+                && QuickPath.transfer(true, comm, null, 0, memory, null, count, type, destination, tag);
     }
 
     @Override
     public long tryRecv(Comm comm, MemorySegment memory, int count, Datatype type, int source, int tag) {
-        return LenientPath.recv(comm, memory, count, type, source, tag);
+        return fits(memory, count, type)
+                        && QuickPath.transfer(false, comm, null, 0, memory, null, count, type, source, tag)
+                ? QuickPath.fewBytes()
+                : -1;
+    }
+
+    private static boolean fits(MemorySegment memory, int count, Datatype type) {
+        return type.isContiguous()
+                && count > 0
+                && type.size() <= Integer.MAX_VALUE
+                && count * type.size() <= Math.min(memory.byteSize(), Integer.MAX_VALUE);
     }
 
     @Override
     public int lastSource() {
-        return LenientPath.lastSource();
+        return QuickPath.lastSource();
     }
 
     @Override
     public int lastTag() {
-        return LenientPath.lastTag();
+        return QuickPath.lastTag();
     }
 
     @Override

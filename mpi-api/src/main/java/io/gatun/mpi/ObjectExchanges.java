@@ -157,7 +157,7 @@ final class ObjectExchanges<T> {
     }
 
     private static MemorySegment block(Blocks all, int rank) {
-        return all.buf().memory.asSlice(all.displacement(rank), all.count(rank));
+        return all.buf().memory().asSlice(all.displacement(rank), all.count(rank));
     }
 
     Optional<T> reduce(T value, BinaryOperator<T> operator) {

@@ -50,7 +50,6 @@ final class Operand {
     private @Nullable Lifetime heldMemory;
     private @Nullable Datatype heldType;
     private @Nullable Object pinned;
-    private long pinnedAt;
 
     // Set only while staged.
     private StagingPool.@Nullable Block staging;
@@ -167,7 +166,7 @@ final class Operand {
         }
         mustCopy |= buf.sentFromCopy;
         if (buf.isNative() && !mustCopy) {
-            address = buf.memory;
+            address = buf.memory();
             if (call.form() != Form.BLOCKING) {
                 hold(buf.requireLifetime(call));
             }
@@ -187,11 +186,8 @@ final class Operand {
             return false;
         }
         pinned = array;
-        pinnedAt = base;
+
         address = buf.pinnedView(base);
-        if (call.form() != Form.BLOCKING) {
-            hold(buf.requireLifetime(call));
-        }
         return true;
     }
 
@@ -289,7 +285,7 @@ final class Operand {
             blocks = null;
         }
         if (pinned != null) {
-            Pins.unpin(pinned, pinnedAt);
+            Pins.unpin(pinned);
             pinned = null;
         }
         if (heldMemory != null) {

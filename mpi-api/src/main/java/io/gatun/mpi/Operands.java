@@ -84,15 +84,15 @@ final class Operands {
     static Operand bindUnseen(Call call, Buf buf, Operand.Access access) {
         Operand operand = call.operand();
         if (buf.isNative()) {
-            if (!buf.memory.scope().isAlive() || !buf.memory.isAccessibleBy(Thread.currentThread())) {
+            if (!buf.memory().scope().isAlive() || !buf.memory().isAccessibleBy(Thread.currentThread())) {
                 throw call.refuse(
                         ErrorClass.BUFFER, "was given memory whose arena is closed, or belongs to another thread");
             }
             if (call.form() == Form.BLOCKING) {
-                Lifetime lifetime = buf.lifetime();
+                Lifetime lifetime = buf.lifetime;
                 if (lifetime != null) {
                     operand.hold(lifetime);
-                } else if (buf.memory.isAccessibleBy(STRANGER)) {
+                } else if (buf.memory().isAccessibleBy(STRANGER)) {
                     operand.copied();
                 }
             }

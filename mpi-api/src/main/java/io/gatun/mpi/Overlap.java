@@ -15,7 +15,7 @@ final class Overlap {
     /** Returns whether two buffers start at the same byte and have the same type. */
     @SuppressWarnings("ReferenceEquality") // Identity is the usual case, and the quickest.
     static boolean sameStart(Buf a, Buf b) {
-        return a == b || (a.type.equals(b.type) && meet(a, b) && start(a) == start(b));
+        return a == b || (a.type.equals(b.type) && meet(a, b) && a.start() == b.start());
     }
 
     static void refuse(Call call, Buf send, Buf receive) {
@@ -31,7 +31,7 @@ final class Overlap {
         if (meet(send, receive)) {
             TypeMap sent = send.type.map.repeat(sendCount, send.type.extent());
             TypeMap received = receive.type.map.repeat(receiveCount, receive.type.extent());
-            if (!intersect(sent.shift(start(send)), received.shift(start(receive)))) {
+            if (!intersect(sent.shift(send.start()), received.shift(receive.start()))) {
                 if (sendCount == send.count && receiveCount == receive.count) {
                     send.interleaved = receive;
                 }
@@ -54,14 +54,14 @@ final class Overlap {
         IdentityHashMap<Object, long[]> hulls = new IdentityHashMap<>();
         for (Buf buf : receive) {
             long[] hull = hulls.computeIfAbsent(space(buf), _ -> new long[] {Long.MAX_VALUE, 0});
-            hull[0] = Math.min(hull[0], start(buf));
-            hull[1] = Math.max(hull[1], start(buf) + buf.capacity);
+            hull[0] = Math.min(hull[0], buf.start());
+            hull[1] = Math.max(hull[1], buf.start() + buf.capacity);
         }
         for (Buf out : send) {
             long[] hull = hulls.get(space(out));
-            boolean apart = hull == null || start(out) >= hull[1] || start(out) + out.capacity <= hull[0];
+            boolean apart = hull == null || out.start() >= hull[1] || out.start() + out.capacity <= hull[0];
             // A read-only segment does not tell which array it views.
-            for (int i = 0; i < receive.length && (!apart || (out.memory.isReadOnly() && !out.isNative())); i++) {
+            for (int i = 0; i < receive.length && (!apart || (out.isReadOnly() && !out.isNative())); i++) {
                 refuse(call, out, receive[i]);
             }
         }
@@ -75,14 +75,17 @@ final class Overlap {
     /** Returns whether two buffers are in the same array or address space, and their bounds intersect. */
     @SuppressWarnings("ReferenceEquality") // Arrays are the same memory only if they are the same object.
     private static boolean meet(Buf a, Buf b) {
-        boolean bounds = start(a) < start(b) + b.capacity && start(b) < start(a) + a.capacity;
+        boolean bounds = a.start() < b.start() + b.capacity && b.start() < a.start() + a.capacity;
         if (a.store != null || b.store != null) {
             return bounds && a.store != null && b.store != null && a.store.array() == b.store.array();
         }
-        if (a.memory.isNative() || b.memory.isNative()) {
-            return bounds && a.memory.isNative() == b.memory.isNative();
+        if (a.elements != null && b.elements != null) {
+            return bounds && a.elements == b.elements;
         }
-        return bounds && a.memory.asOverlappingSlice(b.memory).isPresent();
+        if (a.isNative() || b.isNative()) {
+            return bounds && a.isNative() == b.isNative();
+        }
+        return bounds && a.memory().asOverlappingSlice(b.memory()).isPresent();
     }
 
     private static boolean holdsRow(Buf nested, Buf row) {
@@ -91,10 +94,6 @@ final class Overlap {
         }
         Object array = row.store != null ? row.store.array() : row.array();
         return array != null && nested.store.contains(array);
-    }
-
-    private static long start(Buf buf) {
-        return buf.store != null ? buf.storeOffset : buf.memory.address();
     }
 
     static boolean intersect(TypeMap a, TypeMap b) {

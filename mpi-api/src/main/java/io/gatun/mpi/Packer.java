@@ -1,10 +1,10 @@
 package io.gatun.mpi;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 
 /** Copies a buffer's payload to and from staging. It never touches the gaps of a datatype, and allocates nothing. */
 final class Packer {
@@ -70,21 +70,38 @@ final class Packer {
             boolean in) {
         long size = each.size();
         long done = 0;
+        // The faces of a grid of doubles, which is what most strided messages are: runs, or rows of runs.
+        TypeMap.Repeat row = !each.dense() && each instanceof TypeMap.Repeat inner ? inner : null;
+        TypeMap run = row == null ? each : row.each();
+        long start = buf.start() + at + run.low() + (row == null ? 0 : row.offset());
         if (shift == PACKED
-                && each.dense()
+                && run.dense()
                 && buf.array() instanceof double[] array
-                && (((buf.memory.address() + at + each.low()) | stride | size) & (Double.BYTES - 1)) == 0) {
+                && ((start | stride | run.size() | (row == null ? 0 : row.stride())) & (Double.BYTES - 1)) == 0) {
             done = Math.min(count, (end - position) / size);
-            long first = (buf.memory.address() + at + each.low()) / Double.BYTES;
-            doubles(
-                    array,
-                    (int) first,
-                    (int) (stride / Double.BYTES),
-                    (int) (size / Double.BYTES),
-                    (int) done,
-                    staging,
-                    position,
-                    in);
+            long address = staging.address() + Objects.checkFromIndexSize(position, done * size, staging.byteSize());
+            int length = (int) (run.size() / Double.BYTES);
+            if (row == null) {
+                PrimitiveArrays.copyRuns(
+                        array,
+                        (int) (start / Double.BYTES),
+                        (int) (stride / Double.BYTES),
+                        length,
+                        (int) done,
+                        address,
+                        in);
+            } else {
+                for (long i = 0; i < done; i++) {
+                    PrimitiveArrays.copyRuns(
+                            array,
+                            (int) ((start + i * stride) / Double.BYTES),
+                            (int) (row.stride() / Double.BYTES),
+                            length,
+                            (int) row.count(),
+                            address + i * size,
+                            in);
+                }
+            }
         } else if (shift == PACKED
                 && buf.store == null
                 && (size == Long.BYTES || size == Integer.BYTES)
@@ -92,9 +109,9 @@ final class Packer {
             done = Math.min(count, (end - position) / size);
             long from = at + each.low();
             if (in) {
-                words(buf.memory, from, stride, staging, position, size, done, size);
+                words(buf.memory(), from, stride, staging, position, size, done, size);
             } else {
-                words(staging, position, size, buf.memory, from, stride, done, size);
+                words(staging, position, size, buf.memory(), from, stride, done, size);
             }
         }
         long next = position + done * size;
@@ -102,36 +119,6 @@ final class Packer {
             next = walk(each, buf, at + i * stride, staging, next, end, shift, in);
         }
         return next;
-    }
-
-    /** The faces of a grid of doubles, which is what most strided messages are. Indexing the array is the quickest. */
-    private static void doubles(
-            double[] array,
-            int first,
-            int stride,
-            int length,
-            int count,
-            MemorySegment staging,
-            long position,
-            boolean in) {
-        if (length == 1 && in) {
-            for (int i = 0; i < count; i++) {
-                staging.set(JAVA_DOUBLE_UNALIGNED, position + 8L * i, array[first + i * stride]);
-            }
-        } else if (length == 1) {
-            for (int i = 0; i < count; i++) {
-                array[first + i * stride] = staging.get(JAVA_DOUBLE_UNALIGNED, position + 8L * i);
-            }
-        } else {
-            for (int i = 0; i < count; i++) {
-                long at = position + 8L * length * i;
-                if (in) {
-                    MemorySegment.copy(array, first + i * stride, staging, JAVA_DOUBLE_UNALIGNED, at, length);
-                } else {
-                    MemorySegment.copy(staging, JAVA_DOUBLE_UNALIGNED, at, array, first + i * stride, length);
-                }
-            }
-        }
     }
 
     /** A column: a bulk copy for each word would cost several times the word. */

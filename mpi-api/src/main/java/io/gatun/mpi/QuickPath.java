@@ -14,6 +14,7 @@ import io.gatun.mpi.raw.Abi;
 import io.gatun.mpi.raw.mpi_bare;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,20 +23,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class QuickPath {
     // Only the main thread uses these, and never from a callback.
-    static final MemorySegment STAGING = Arena.global().allocate(Pins.WORTHWHILE_BYTES, 64);
-    static final MemorySegment STATUS = Arena.global().allocate(Statuses.SLOT_BYTES, Long.BYTES);
+    private static final MemorySegment STAGING = Arena.global().allocate(Pins.WORTHWHILE_BYTES, 64);
+    private static final MemorySegment STATUS = Arena.global().allocate(Statuses.SLOT_BYTES, Long.BYTES);
     private static final MemorySegment OUT = Arena.global().allocate(Long.BYTES, Long.BYTES);
-    static final long STAGING_AT = STAGING.address();
-    static final long STATUS_AT = STATUS.address();
+    private static final long STAGING_AT = STAGING.address();
+    private static final long STATUS_AT = STATUS.address();
     private static final long OUT_AT = OUT.address();
 
     private QuickPath() {}
 
-    private static boolean applies(Comm comm, Buf buf, int rank, int tag) {
-        return buf.plain && admits(comm, buf.type, rank, tag);
-    }
-
-    static boolean admits(Comm comm, Datatype type, int rank, int tag) {
+    private static boolean admits(Comm comm, Datatype type, int rank, int tag) {
         return Gate.isIdleMain()
                 && !Trace.on
                 && (type.usable != 0 || (type.isPredefined() && type.handle() != 0))
@@ -43,18 +40,8 @@ final class QuickPath {
                 && Integer.compareUnsigned(tag, Comm.tagBound) <= 0;
     }
 
-    private static boolean appliesToReceive(Comm comm, Buf buf, int source, int tag) {
-        return applies(comm, buf, source == Mpi.ANY_SOURCE ? 0 : source, tag == Mpi.ANY_TAG ? 0 : tag)
-                && !buf.memory.isReadOnly();
-    }
-
-    private static boolean isSmallArray(Buf buf) {
-        return buf.type.isContiguous() && buf.payloadBytes() < Pins.WORTHWHILE_BYTES;
-    }
-
-    /** Returns what keeps native memory alive while only its address is passed, or null if the JDK must see to that. */
-    static @Nullable Lifetime lifetimeOf(Buf buf) {
-        return buf.memory.scope().isAlive() ? buf.lifetime() : null;
+    private static boolean admitsReceive(Comm comm, Datatype type, int source, int tag) {
+        return admits(comm, type, source == Mpi.ANY_SOURCE ? 0 : source, tag == Mpi.ANY_TAG ? 0 : tag);
     }
 
     private static int source(int source) {
@@ -67,76 +54,123 @@ final class QuickPath {
 
     /** Returns whether it has sent the message. */
     static boolean send(Comm comm, Buf buf, int destination, int tag) {
-        if (!applies(comm, buf, destination, tag)) {
-            return false;
-        }
-        if (buf.memory.isNative()) {
-            Errors.check("send", sendNative(comm, buf, destination, tag));
-            return true;
-        }
-        if (!isSmallArray(buf)) {
-            return false;
-        }
-        MemorySegment.copy(buf.memory, 0, STAGING, 0, buf.payloadBytes());
-        Errors.check("send", sendFrom(STAGING_AT, comm, buf, destination, tag));
-        return true;
-    }
-
-    private static int sendNative(Comm comm, Buf buf, int destination, int tag) {
-        Lifetime lifetime = lifetimeOf(buf);
-        if (lifetime == null) {
-            return MPI_Send(buf.memory, (int) buf.count, buf.type.usable, destination, tag, comm.handle);
-        }
-        lifetime.enter();
-        try {
-            return sendFrom(buf.memory.address(), comm, buf, destination, tag);
-        } finally {
-            lifetime.exit();
-        }
-    }
-
-    private static int sendFrom(long address, Comm comm, Buf buf, int destination, int tag) {
-        return mpi_bare.MPI_Send(address, (int) buf.count, buf.type.usable, destination, tag, comm.handle);
+        return buf.plain
+                && transfer(
+                        true,
+                        comm,
+                        buf.elements,
+                        buf.offset,
+                        buf.memory,
+                        buf.lifetime,
+                        (int) buf.count,
+                        buf.type,
+                        destination,
+                        tag);
     }
 
     /** Returns whether it has received a message, whose {@link #status} can then be read. */
     static boolean recv(Comm comm, Buf buf, int source, int tag) {
-        if (!appliesToReceive(comm, buf, source, tag)) {
+        return buf.plain
+                && transfer(
+                        false,
+                        comm,
+                        buf.elements,
+                        buf.offset,
+                        buf.memory,
+                        buf.lifetime,
+                        (int) buf.count,
+                        buf.type,
+                        source,
+                        tag);
+    }
+
+    /**
+     * Sends or receives, given the fields of a plain {@link Buf}, and returns whether it has.
+     *
+     * <p>Do not split it: HotSpot inlines no method of more than 325 bytecodes. That keeps its callers small enough to
+     * be inlined into the program, where a {@code Buf} or {@link Status} that serves one call is then never allocated.
+     */
+    static boolean transfer(
+            boolean sends,
+            Comm comm,
+            @Nullable Object elements,
+            long offset,
+            @Nullable MemorySegment memory,
+            @Nullable Lifetime lifetime,
+            int count,
+            Datatype type,
+            int rank,
+            int tag) {
+        if (sends
+                ? !admits(comm, type, rank, tag)
+                : !admitsReceive(comm, type, rank, tag) || (memory != null && memory.isReadOnly())) {
             return false;
         }
-        if (buf.memory.isNative()) {
-            Errors.check("recv", recvNative(comm, buf, source(source), tag(tag)));
+        if (memory != null && lifetime != null && memory.scope().isAlive()) {
+            lifetime.enter();
+            try {
+                if (sends) {
+                    sendFrom(memory.address(), comm, count, type, rank, tag);
+                } else {
+                    recvInto(memory.address(), comm, count, type, rank, tag);
+                }
+            } finally {
+                lifetime.exit();
+            }
             return true;
         }
-        if (!isSmallArray(buf)) {
+        if (memory != null && memory.isNative()) {
+            // The JDK keeps its arena open meanwhile, or refuses.
+            if (sends) {
+                Errors.check("send", MPI_Send(memory, count, type.usable, rank, tag, comm.handle));
+            } else {
+                Errors.check("recv", MPI_Recv(memory, count, type.usable, source(rank), tag(tag), comm.handle, STATUS));
+            }
+            return true;
+        }
+        long bytes = count * type.size();
+        if (!type.isContiguous() || bytes >= Pins.WORTHWHILE_BYTES) {
             return false;
         }
-        Errors.check("recv", recvInto(STAGING_AT, comm, buf, source(source), tag(tag)));
-        MemorySegment.copy(STAGING, 0, buf.memory, 0, fewBytes());
+        if (sends) {
+            if (elements != null) {
+                PrimitiveArrays.read(elements, offset, STAGING_AT, bytes);
+            } else {
+                MemorySegment.copy(Objects.requireNonNull(memory), 0, STAGING, 0, bytes);
+            }
+            sendFrom(STAGING_AT, comm, count, type, rank, tag);
+        } else {
+            recvInto(STAGING_AT, comm, count, type, rank, tag);
+            if (elements != null) {
+                PrimitiveArrays.write(STAGING_AT, elements, offset, fewBytes());
+            } else {
+                MemorySegment.copy(STAGING, 0, Objects.requireNonNull(memory), 0, fewBytes());
+            }
+        }
         return true;
     }
 
-    private static int recvNative(Comm comm, Buf buf, int source, int tag) {
-        Lifetime lifetime = lifetimeOf(buf);
-        if (lifetime == null) {
-            return MPI_Recv(buf.memory, (int) buf.count, buf.type.usable, source, tag, comm.handle, STATUS);
-        }
-        lifetime.enter();
-        try {
-            return recvInto(buf.memory.address(), comm, buf, source, tag);
-        } finally {
-            lifetime.exit();
-        }
+    private static void sendFrom(long address, Comm comm, int count, Datatype type, int destination, int tag) {
+        Errors.check("send", mpi_bare.MPI_Send(address, count, type.usable, destination, tag, comm.handle));
     }
 
-    private static int recvInto(long address, Comm comm, Buf buf, int source, int tag) {
-        return mpi_bare.MPI_Recv(address, (int) buf.count, buf.type.usable, source, tag, comm.handle, STATUS_AT);
+    private static void recvInto(long address, Comm comm, int count, Datatype type, int source, int tag) {
+        Errors.check(
+                "recv",
+                mpi_bare.MPI_Recv(address, count, type.usable, source(source), tag(tag), comm.handle, STATUS_AT));
     }
 
     static Status status(Buf buf) {
         long bytes = buf.payloadBytes() <= Integer.MAX_VALUE ? fewBytes() : Statuses.bytes(STATUS, OUT);
-        return new Status(
-                STATUS.get(JAVA_INT, Abi.STATUS_SOURCE), STATUS.get(JAVA_INT, Abi.STATUS_TAG), bytes, buf.type, false);
+        return new Status(lastSource(), lastTag(), bytes, buf.type, false);
+    }
+
+    static int lastSource() {
+        return STATUS.get(JAVA_INT, Abi.STATUS_SOURCE);
+    }
+
+    static int lastTag() {
+        return STATUS.get(JAVA_INT, Abi.STATUS_TAG);
     }
 
     /** Returns the size of the last message, which is known to fit an int. */
@@ -162,27 +196,38 @@ final class QuickPath {
     }
 
     static @Nullable Request iSend(Comm comm, Buf buf, int destination, int tag) {
-        Lifetime lifetime = applies(comm, buf, destination, tag) ? hold(buf) : null;
+        Lifetime lifetime = admits(comm, buf.type, destination, tag) ? hold(buf) : null;
         if (lifetime == null) {
             return null;
         }
         int code = mpi_bare.MPI_Isend(
-                buf.memory.address(), (int) buf.count, buf.type.usable, destination, tag, comm.handle, OUT_AT);
+                buf.memory().address(), (int) buf.count, buf.type.usable, destination, tag, comm.handle, OUT_AT);
         return started("send", code, lifetime, null);
     }
 
     static @Nullable Request iRecv(Comm comm, Buf buf, int source, int tag) {
-        Lifetime lifetime = appliesToReceive(comm, buf, source, tag) ? hold(buf) : null;
+        Lifetime lifetime = admitsReceive(comm, buf.type, source, tag) && !buf.isReadOnly() ? hold(buf) : null;
         if (lifetime == null) {
             return null;
         }
         int code = mpi_bare.MPI_Irecv(
-                buf.memory.address(), (int) buf.count, buf.type.usable, source(source), tag(tag), comm.handle, OUT_AT);
+                buf.memory().address(),
+                (int) buf.count,
+                buf.type.usable,
+                source(source),
+                tag(tag),
+                comm.handle,
+                OUT_AT);
         return started("recv", code, lifetime, buf.type).receivingFrom(source);
     }
 
     private static @Nullable Lifetime hold(Buf buf) {
-        Lifetime lifetime = buf.memory.isNative() && buf.type.isPredefined() ? lifetimeOf(buf) : null;
+        Lifetime lifetime = buf.plain
+                        && buf.lifetime != null
+                        && buf.type.isPredefined()
+                        && buf.memory().scope().isAlive()
+                ? buf.lifetime
+                : null;
         if (lifetime != null) {
             lifetime.hold();
         }

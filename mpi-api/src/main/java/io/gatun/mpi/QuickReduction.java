@@ -56,51 +56,84 @@ final class QuickReduction {
     /** Returns whether it has done the reduction. */
     @SuppressWarnings("ReferenceEquality") // Predefined types are constants.
     static boolean allReduce(Comm comm, Buf send, Buf receive, Op op) {
-        if (!send.plain
-                || !receive.plain
-                || send.type != receive.type
-                || send.count > receive.count
-                || receive.memory.isReadOnly()
-                || !send.type.isContiguous()
-                || !applies(comm, send.type, op)) {
-            return false;
-        }
-        if (send.memory.isNative()) {
-            return receive.memory.isNative() && betweenNative(comm, send, receive);
-        }
-        long bytes = send.payloadBytes();
-        if (bytes > Scratch.BYTES || receive.memory.isNative() || mayShareAnArray(send, receive)) {
-            return false;
-        }
-        MemorySegment.copy(send.memory, 0, Scratch.INPUT, 0, bytes);
-        allReduceScratch(comm, (int) send.count);
-        MemorySegment.copy(Scratch.RESULT, 0, receive.memory, 0, bytes);
-        return true;
+        return send.plain
+                && receive.plain
+                && send.type == receive.type
+                && send.count <= receive.count
+                && allReduce(
+                        comm,
+                        op,
+                        (int) send.count,
+                        send.type,
+                        send.elements,
+                        send.offset,
+                        send.memory,
+                        send.lifetime,
+                        receive.elements,
+                        receive.offset,
+                        receive.memory,
+                        receive.lifetime);
     }
 
-    @SuppressWarnings("ReferenceEquality") // Identity first: the JDK allocates to say that two segments overlap.
-    private static boolean mayShareAnArray(Buf send, Buf receive) {
-        return send == receive || send.memory.asOverlappingSlice(receive.memory).isPresent();
-    }
-
-    private static boolean betweenNative(Comm comm, Buf send, Buf receive) {
-        long input = send.memory.address();
-        long result = receive.memory.address();
-        Lifetime one = QuickPath.lifetimeOf(send);
-        Lifetime other = QuickPath.lifetimeOf(receive);
-        if (one == null || other == null || Math.abs(input - result) < send.payloadBytes()) {
+    /** Takes the fields of two plain buffers. Do not split it, for the reason that {@link QuickPath#transfer} gives. */
+    @SuppressWarnings("ReferenceEquality") // Arrays are the same memory only if they are the same object.
+    private static boolean allReduce(
+            Comm comm,
+            Op op,
+            int count,
+            Datatype type,
+            @Nullable Object inputArray,
+            long inputOffset,
+            @Nullable MemorySegment input,
+            @Nullable Lifetime inputLifetime,
+            @Nullable Object resultArray,
+            long resultOffset,
+            @Nullable MemorySegment result,
+            @Nullable Lifetime resultLifetime) {
+        if (!type.isContiguous() || !applies(comm, type, op)) {
             return false;
         }
-        one.enter();
+        long bytes = count * type.size();
+        if (inputArray != null && resultArray != null) {
+            if (bytes > Scratch.BYTES || (inputArray == resultArray && Math.abs(inputOffset - resultOffset) < bytes)) {
+                return false;
+            }
+            PrimitiveArrays.read(inputArray, inputOffset, Scratch.INPUT_AT, bytes);
+            reduce(comm, Scratch.INPUT_AT, Scratch.RESULT_AT, count);
+            PrimitiveArrays.write(Scratch.RESULT_AT, resultArray, resultOffset, bytes);
+            return true;
+        }
+        if (input == null || result == null || result.isReadOnly()) {
+            return false;
+        }
+        if (!input.isNative() && !result.isNative()) {
+            if (bytes > Scratch.BYTES
+                    || input.equals(result)
+                    || input.asOverlappingSlice(result).isPresent()) {
+                return false;
+            }
+            MemorySegment.copy(input, 0, Scratch.INPUT, 0, bytes);
+            reduce(comm, Scratch.INPUT_AT, Scratch.RESULT_AT, count);
+            MemorySegment.copy(Scratch.RESULT, 0, result, 0, bytes);
+            return true;
+        }
+        if (inputLifetime == null
+                || resultLifetime == null
+                || !input.scope().isAlive()
+                || !result.scope().isAlive()
+                || Math.abs(input.address() - result.address()) < bytes) {
+            return false;
+        }
+        inputLifetime.enter();
         try {
-            other.enter();
+            resultLifetime.enter();
             try {
-                reduce(comm, input, result, (int) send.count);
+                reduce(comm, input.address(), result.address(), count);
             } finally {
-                other.exit();
+                resultLifetime.exit();
             }
         } finally {
-            one.exit();
+            inputLifetime.exit();
         }
         return true;
     }

@@ -31,13 +31,13 @@ final class Regions implements Targets {
     }
 
     synchronized Region attach(Call call, long win, Buf memory) {
-        Region region = new Region(rank, memory.memory.address(), memory.capacity);
+        Region region = new Region(rank, memory.memory().address(), memory.capacity);
         Lifetime held = Windows.hold(call, memory);
         try {
             if (region.bytes() == 0 || !overlapping(region).isEmpty()) {
                 throw call.refuse(ErrorClass.RMA_ATTACH, "was given memory that is empty, or already attached");
             }
-            call.check(MPI_Win_attach(win, memory.memory, region.bytes()));
+            call.check(MPI_Win_attach(win, memory.memory(), region.bytes()));
         } catch (RuntimeException e) {
             held.release();
             throw e;

@@ -185,7 +185,9 @@ public sealed class Request permits PersistentRequest {
 
     /** Waits for all the requests. If some fail, it throws the first failure once it has completed what it can. */
     public static void awaitAll(Request... requests) {
-        Completion.awaitAll(requests);
+        if (!QuickCompletion.awaitAll(requests)) {
+            Completion.awaitAll(requests);
+        }
     }
 
     /** Returns whether all the requests have completed. It completes what it can without waiting. */
@@ -255,6 +257,24 @@ public sealed class Request permits PersistentRequest {
         return active;
     }
 
+    /** As {@link #enlist}, below {@link ThreadLevel#MULTIPLE}, if {@link QuickPath} started it and it is free. */
+    final boolean enlistIfPlain() {
+        if (lifetime == null || claimed || cancelAsked) {
+            return false;
+        }
+        claimed = true;
+        enlisted = true;
+        return true;
+    }
+
+    /** {@link #completed} and {@link #delist}, after {@link #enlistIfPlain}. */
+    final void plainCompleted(MemorySegment statuses, long at) {
+        claimed = false;
+        enlisted = false;
+        keepStatus(statuses, at);
+        ended(MPI_REQUEST_NULL);
+    }
+
     final boolean isEnlisted() {
         return enlisted;
     }
@@ -281,12 +301,7 @@ public sealed class Request permits PersistentRequest {
     /** Finishes an operation that MPI reports complete. {@code statuses} has {@link Statuses#SLOT_BYTES} to spare. */
     final void completed(Call call, long handleNow, MemorySegment statuses, long at) {
         try {
-            if (received != null) {
-                word0 = statuses.get(JAVA_LONG_UNALIGNED, at);
-                word1 = statuses.get(JAVA_LONG_UNALIGNED, at + 8);
-                word2 = statuses.get(JAVA_LONG_UNALIGNED, at + 16);
-                word3 = statuses.get(JAVA_LONG_UNALIGNED, at + 24);
-            }
+            keepStatus(statuses, at);
             if (holdings != null || cancelAsked) {
                 restoreStatus(call);
                 if (review != null) {
@@ -301,6 +316,15 @@ public sealed class Request permits PersistentRequest {
             }
         } finally {
             ended(handleNow);
+        }
+    }
+
+    private void keepStatus(MemorySegment statuses, long at) {
+        if (received != null) {
+            word0 = statuses.get(JAVA_LONG_UNALIGNED, at);
+            word1 = statuses.get(JAVA_LONG_UNALIGNED, at + 8);
+            word2 = statuses.get(JAVA_LONG_UNALIGNED, at + 16);
+            word3 = statuses.get(JAVA_LONG_UNALIGNED, at + 24);
         }
     }
 

@@ -92,17 +92,12 @@ final class UserOp extends SharedHandle {
 
     @SuppressWarnings("restricted") // Each points at one value.
     private void called(MemorySegment in, MemorySegment inOut, MemorySegment length, MemorySegment type) {
-        boolean suspended = Gate.suspendMain();
-        try {
+        int _ = JobGuard.callback("a user operation", () -> {
             long count = LargeCounts.NATIVE
                     ? length.reinterpret(Long.BYTES).get(JAVA_LONG, 0)
                     : length.reinterpret(Integer.BYTES).get(JAVA_INT, 0);
             body.apply(in, inOut, count, Abi.getHandle(type.reinterpret(Abi.HANDLE_BYTES), 0));
-        } catch (Throwable e) {
-            JobGuard.fail("a user operation threw", e);
-        } finally {
-            Gate.resumeMain(suspended);
-        }
+        });
     }
 
     @Override

@@ -52,15 +52,15 @@ final class Windows {
             Lifetime held = hold(call, memory);
             try {
                 CollectiveCheck.agree(call, comm);
-                byte[] shifts = misalignments(comm, memory.memory);
+                byte[] shifts = misalignments(comm, memory.memory());
                 int shift = shifts == null ? 0 : shifts[comm.rank()];
-                MemorySegment base = MemorySegment.ofAddress(memory.memory.address() - shift);
+                MemorySegment base = MemorySegment.ofAddress(memory.memory().address() - shift);
                 long win = made(
                         call,
                         MPI_Win_create(
                                 base, memory.capacity + shift, shifts == null ? unit : 1, hints, handle, call.out));
                 Targets targets = Targets.exchange(call, comm, memory.capacity, unit, shifts);
-                return new Win(call, comm, win, Win.Flavor.CREATE, memory.memory, held, targets);
+                return new Win(call, comm, win, Win.Flavor.CREATE, memory.memory(), held, targets);
             } catch (RuntimeException e) {
                 held.release();
                 throw e;

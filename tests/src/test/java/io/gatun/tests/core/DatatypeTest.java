@@ -208,6 +208,35 @@ class DatatypeTest {
     }
 
     @MpiTest(ranks = 1)
+    void everyFaceOfAStagedCubeTravelsAsTheLibraryMovesIt(Comm comm, Mpi mpi) {
+        long[] cube = {5, 6, 7};
+        double[] values = new Random(1).doubles(2 + 5 * 6 * 7).toArray();
+        for (int axis = 0; axis < 3; axis++) {
+            long[] extent = {3, 4, 5};
+            extent[axis] = 1;
+            try (Arena arena = mpi.arena();
+                    Datatype face = Datatype.DOUBLE.subarray(cube, extent, new long[] {1, 2, 1})) {
+                // The last length ends inside a row.
+                int whole = (int) (face.size() / Double.BYTES);
+                for (int length : new int[] {whole, whole - 2}) {
+                    double[] staged = values.clone();
+                    MemorySegment direct = arena.allocateFrom(JAVA_DOUBLE, values);
+                    Buf onHeap = Buf.of(staged, 2, 5 * 6 * 7).as(face, 1);
+                    Buf offHeap = Buf.of(direct.asSlice(2 * Double.BYTES), Datatype.DOUBLE)
+                            .as(face, 1);
+                    double[][] read = new double[2][whole];
+                    for (Buf buf : List.of(onHeap, offHeap)) {
+                        comm.sendRecv(buf, 0, 0, Buf.of(read[buf.equals(onHeap) ? 0 : 1]), 0, 0);
+                        comm.sendRecv(Buf.of(values, 0, length), 0, 0, buf, 0, 0);
+                    }
+                    assertArrayEquals(read[1], read[0]);
+                    assertArrayEquals(direct.toArray(JAVA_DOUBLE), staged);
+                }
+            }
+        }
+    }
+
+    @MpiTest(ranks = 1)
     void stagingAColumnCostsThePayloadAndNotTheExtent(Comm comm) {
         // A gigabyte of extent, from one row a thousand times.
         double[] row = new double[1 << 17];

@@ -58,6 +58,26 @@ class PinningTest {
     @MpiTest(
             ranks = 1,
             jvmOptions = {"-XX:+UseG1GC", "-Xmx64m"})
+    void anArrayStaysPinnedUntilItsLastOperationEnds(Comm comm) {
+        int parts = 20;
+        int[] in = new int[parts * 3000];
+        Request[] requests = IntStream.range(0, parts)
+                .mapToObj(i -> comm.iRecv(Buf.of(in, i * 3000, 3000), 0, i))
+                .toArray(Request[]::new);
+        for (int i = 0; i < parts; i++) {
+            assertEquals(1, Pins.held());
+            System.gc();
+            comm.send(Buf.of(IntStream.range(i * 3000, (i + 1) * 3000).toArray()), 0, i);
+            requests[i].await();
+        }
+        assertArrayEquals(IntStream.range(0, in.length).toArray(), in);
+        assertEquals(0, Pins.held());
+    }
+
+    @Tag("once")
+    @MpiTest(
+            ranks = 1,
+            jvmOptions = {"-XX:+UseG1GC", "-Xmx64m"})
     void pastTheBoundOnPinsArraysAreStaged(Comm comm) {
         int[][] in = new int[100][3000];
         Request[] requests =

@@ -86,15 +86,18 @@ class PointToPointTest {
             Data out = c.send(c.count());
             Data in = c.receive(c.count());
             try (PersistentRequest receive = comm.recvInit(in.buf, previous(comm), 0)) {
+                // A persistent send must read anew at each start.
+                int[] round = {0};
                 Runnable post = () -> {
-                    out.fill(i -> value(comm.rank(), 0, i));
+                    round[0]++;
+                    out.fill(i -> value(comm.rank(), round[0], i));
                     in.clear();
                     receive.start();
                     comm.barrier();
                 };
                 Runnable verify = () -> {
                     assertEquals(c.count(), receive.await().count());
-                    in.verify(c, i -> value(previous(comm), 0, i));
+                    in.verify(c, i -> value(previous(comm), round[0], i));
                 };
                 c.run(
                         post,

@@ -17,8 +17,11 @@ public final class KeptArena implements Arena {
 
     private static final Map<MemorySegment.Scope, Holds> OPEN = new ConcurrentHashMap<>();
 
+    /** The last one found, which is nearly always the next. A race only repeats the search. */
+    private static @Nullable Holds recent;
+
     private final Arena view = Arena.ofShared();
-    private final Holds holds = new Holds();
+    private final Holds holds = new Holds(view.scope());
 
     /** Opens an arena. */
     public KeptArena() {
@@ -26,7 +29,15 @@ public final class KeptArena implements Arena {
     }
 
     static @Nullable Lifetime lifetimeOf(MemorySegment.Scope scope) {
-        return OPEN.get(scope);
+        Holds found = recent;
+        if (found != null && found.scope.equals(scope) && scope.isAlive()) {
+            return found;
+        }
+        found = OPEN.get(scope);
+        if (found != null) {
+            recent = found;
+        }
+        return found;
     }
 
     @Override
@@ -88,6 +99,7 @@ public final class KeptArena implements Arena {
      * either the thread sees the close, or the closer sees the count.
      */
     static final class Holds extends Lifetime {
+        private final MemorySegment.Scope scope;
         private final Arena memory = Arena.ofShared();
         private final long opener = Thread.currentThread().threadId();
         // One thread may release what another holds, so only the sum of the two means anything.
@@ -95,6 +107,10 @@ public final class KeptArena implements Arena {
         private final AtomicLong byOthers = new AtomicLong();
 
         private volatile boolean closing;
+
+        Holds(MemorySegment.Scope scope) {
+            this.scope = scope;
+        }
 
         @Override
         public void hold() {

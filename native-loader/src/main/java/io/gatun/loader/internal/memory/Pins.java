@@ -6,7 +6,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Holds a Java array still, so that native code can use it with no copy. Any thread may pin, and any other unpin.
@@ -25,24 +24,16 @@ public final class Pins {
     private Pins() {}
 
     /**
-     * Returns the address of a primitive array's first element, or 0 if it must be staged. The caller keeps the array
-     * reachable until it calls {@link #unpin}.
+     * Returns the address of a primitive array's first element, or 0 if it must be staged. The array stays reachable
+     * until {@link #unpin}. Only the first of several pins of one array goes to the JVM, as for the faces of a grid.
      */
     public static long pin(Object array) {
-        if (!Support.AVAILABLE) {
-            return 0;
-        }
-        long address = Support.HELD.incrementAndGet() <= Support.MOST ? CriticalArrays.get(array) : 0;
-        if (address == 0) {
-            Support.HELD.decrementAndGet();
-        }
-        return address;
+        return Support.AVAILABLE ? Support.HELD.add(array) : 0;
     }
 
     /** Ends one {@link #pin}. */
-    public static void unpin(Object array, long address) {
-        CriticalArrays.release(array, address);
-        Support.HELD.decrementAndGet();
+    public static void unpin(Object array) {
+        Support.HELD.remove(array);
     }
 
     /** Returns whether this JVM pins at all. The first call takes about a tenth of a second. */
@@ -50,19 +41,20 @@ public final class Pins {
         return Support.AVAILABLE;
     }
 
-    /** Returns how many pins are held now. */
+    /** Returns how many arrays are pinned now. */
     public static int held() {
-        return Support.HELD.get();
+        return Support.HELD.size();
     }
 
     /** Apart, so that a program with no large arrays never pays for it. */
     private static final class Support {
-        static final AtomicInteger HELD = new AtomicInteger();
+
         /**
          * A pin keeps a whole region from being compacted. Regions are a megabyte, or about a thousandth of a larger
          * heap, so this many leave the collector seven eighths of it.
          */
-        static final long MOST = Math.min(128, Runtime.getRuntime().maxMemory() >> 23);
+        static final PinnedArrays HELD =
+                new PinnedArrays((int) Math.min(128, Runtime.getRuntime().maxMemory() >> 23));
 
         static final boolean AVAILABLE = isSafe() && CriticalArrays.bind() && isReallyInPlace();
 
