@@ -1,10 +1,15 @@
 package io.gatun.mpi;
 
+import static io.gatun.mpi.raw.mpi_h.MPI_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import io.gatun.mpi.raw.mpi_bare;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
-import java.util.stream.IntStream;
 
 /** Moves the checks' own lists of strings between ranks. A string ends in NUL, which paths and variables never hold. */
 final class Texts {
@@ -12,11 +17,14 @@ final class Texts {
 
     /** Groups ranks by host name, which, unlike MPI's own idea of a node, no debugging variable changes. */
     static Comm splitByHost(Comm comm, String host) {
-        long own = UUID.nameUUIDFromBytes(host.getBytes(StandardCharsets.UTF_8)).getLeastSignificantBits();
-        long[] all = new long[comm.size()];
-        comm.allGather(Buf.of(new long[] {own}), Buf.of(all));
+        long own = 0;
+        for (int i = 0; i < host.length(); i++) {
+            own = own * 1_000_003 + host.charAt(i);
+        }
+        ByteBuffer all =
+                gather(comm, ByteBuffer.allocate(Long.BYTES).putLong(own).array());
         int first = 0;
-        while (all[first] != own) {
+        while (all.getLong() != own) {
             first++;
         }
         return comm.split(first, comm.rank());
@@ -24,14 +32,27 @@ final class Texts {
 
     static List<List<String>> allGather(Comm comm, List<String> own) {
         byte[] bytes = encode(own);
-        int[] lengths = new int[comm.size()];
-        comm.allGather(Buf.of(new int[] {bytes.length}), Buf.of(lengths));
-        int room = IntStream.of(lengths).max().orElse(0);
-        byte[] all = new byte[Math.multiplyExact(room, comm.size())];
-        comm.allGather(Buf.of(Arrays.copyOf(bytes, room)), Buf.of(all));
-        return IntStream.range(0, comm.size())
-                .mapToObj(rank -> decode(Arrays.copyOfRange(all, rank * room, rank * room + lengths[rank])))
-                .toList();
+        int room = Integer.BYTES + comm.allReduce(bytes.length, Op.MAX);
+        ByteBuffer all = gather(
+                comm, ByteBuffer.allocate(room).putInt(bytes.length).put(bytes).array());
+        List<List<String>> lists = new ArrayList<>();
+        for (int rank = 0; rank < comm.size(); rank++) {
+            byte[] theirs = new byte[all.position(rank * room).getInt()];
+            all.get(theirs);
+            lists.add(decode(theirs));
+        }
+        return lists;
+    }
+
+    /** The check of a placement runs this as a job starts, where linking the usual call would take 45 ms. */
+    private static ByteBuffer gather(Comm comm, byte[] own) {
+        try (Call call = Call.enter("allGather")) {
+            long sent = call.allocateFrom(JAVA_BYTE, own).address();
+            MemorySegment all = call.allocate(Math.multiplyExact(own.length, comm.size()));
+            call.check(mpi_bare.MPI_Allgather(
+                    sent, own.length, MPI_BYTE, all.address(), own.length, MPI_BYTE, comm.handle(call)));
+            return ByteBuffer.wrap(all.toArray(JAVA_BYTE));
+        }
     }
 
     /** Returns rank 0's list. */
