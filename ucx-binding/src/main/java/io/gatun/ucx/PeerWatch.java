@@ -37,6 +37,7 @@ final class PeerWatch {
     private static void run() {
         List<Map.Entry<Endpoint, PeerProcess>> round;
         do {
+            boolean _ = Thread.interrupted(); // Or else it would never rest again.
             LockSupport.parkNanos(INTERVAL.toNanos());
             round = nextRound();
             Map<PeerProcess, Boolean> ended = new HashMap<>();

@@ -60,8 +60,8 @@ class QuickPathTest {
             return;
         }
         int[] in = {-1, -1, -1, -1};
-        Status status = comm.recv(Buf.of(in, 1, 3).as(Datatype.BYTE, 12), 0, 0);
-        assertEquals(Mpi.UNDEFINED, status.count(Datatype.INT));
+        Status status = comm.recv(Buf.of(in, 1, 3), 0, 0);
+        assertEquals(Mpi.UNDEFINED, status.count());
         assertArrayEquals(new int[] {-1, 0x01010101, 0xFFFF0202, -1}, in);
     }
 
