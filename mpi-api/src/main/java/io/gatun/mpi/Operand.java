@@ -50,6 +50,10 @@ final class Operand {
     private @Nullable Lifetime heldMemory;
     private @Nullable Datatype heldType;
     private @Nullable Object pinned;
+    /** Set while a pinned receive is timed. */
+    private PageAliasing.@Nullable Send suspect;
+
+    private long suspectedAt;
 
     // Set only while staged.
     private StagingPool.@Nullable Block staging;
@@ -170,25 +174,45 @@ final class Operand {
             if (call.form() != Form.BLOCKING) {
                 hold(buf.requireLifetime(call));
             }
-        } else if (!pin(call, buf, elements)) {
+        } else if (!pin(call, buf, access, elements)) {
             stage(call, buf, access, elements, blocks);
         }
     }
 
     /** A persistent request is never pinned: it would keep its region from being compacted for as long as it lives. */
-    private boolean pin(Call call, Buf buf, long elements) {
-        if (mustCopy || call.form() == Form.PERSISTENT || elements * buf.type.size() < Pins.WORTHWHILE_BYTES) {
+    private boolean pin(Call call, Buf buf, Access access, long elements) {
+        long bytes = elements * buf.type.size();
+        if (mustCopy || call.form() == Form.PERSISTENT || bytes < Pins.WORTHWHILE_BYTES) {
             return false;
         }
         Object array = buf.array();
         long base = array == null ? 0 : Pins.pin(array);
-        if (base == 0) {
+        if (array == null || base == 0) {
+            return false;
+        }
+        if (buf.type.isContiguous() && isSlowerPinned(base + buf.start(), bytes, access)) {
+            Pins.unpin(array);
             return false;
         }
         pinned = array;
-
         address = buf.pinnedView(base);
         return true;
+    }
+
+    private boolean isSlowerPinned(long at, long bytes, Access access) {
+        if (access == Access.READ) {
+            PageAliasing.SENDS.sent(at, bytes);
+        }
+        PageAliasing.Send send = access.loads ? null : PageAliasing.SENDS.before(at, bytes);
+        if (send == null || PageAliasing.slowNanosPerByte() == 0) {
+            return false;
+        }
+        if (send.hasProvedSlow()) {
+            return true;
+        }
+        suspect = send;
+        suspectedAt = System.nanoTime();
+        return false;
     }
 
     /** Keeps native memory alive until this operand is released. */
@@ -283,6 +307,10 @@ final class Operand {
             staging = null;
             buf = Buf.NONE;
             blocks = null;
+        }
+        if (suspect != null) {
+            suspect.received(System.nanoTime() - suspectedAt, PageAliasing.slowNanosPerByte());
+            suspect = null;
         }
         if (pinned != null) {
             Pins.unpin(pinned);

@@ -30,7 +30,7 @@ public final class Hwloc {
             try {
                 require(Libc.call(function(hwloc, "hwloc_topology_load"), topology, 0, 0));
                 MemorySegment export = function(hwloc, "hwloc_topology_export_xmlbuffer");
-                require(Libc.call(export, topology, out.address(), out.address() + Long.BYTES, 0));
+                require(Libc.call(export, topology, out.address(), out.address() + Long.BYTES, 0, 0));
                 String xml = Libc.string(out.get(JAVA_LONG, 0));
                 Libc.call(function(hwloc, "hwloc_free_xmlbuffer"), topology, out.get(JAVA_LONG, 0), 0);
                 return Topology.parse(xml);

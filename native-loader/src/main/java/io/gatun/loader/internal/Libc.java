@@ -58,16 +58,17 @@ public final class Libc {
 
     /** Calls a function of at most three integers or pointers. Cast the result to {@code int} if C returns one. */
     public static long call(MemorySegment function, long a, long b, long c) {
-        return call(function, a, b, c, 0);
+        return call(function, a, b, c, 0, 0);
     }
 
-    static long call(MemorySegment function, long a, long b, long c, long d) {
+    /** As the other, for a function of at most six, whose sixth is 0. */
+    public static long call(MemorySegment function, long a, long b, long c, long d, long e) {
         try {
-            return (long) Linked.CALL.invokeExact(function, a, b, c, d, 0L, 0L, 0L);
-        } catch (RuntimeException | Error e) {
-            throw e;
-        } catch (Throwable e) {
-            throw new AssertionError(e);
+            return (long) Linked.CALL.invokeExact(function, a, b, c, d, e, 0L, 0L);
+        } catch (RuntimeException | Error thrown) {
+            throw thrown;
+        } catch (Throwable thrown) {
+            throw new AssertionError(thrown);
         }
     }
 

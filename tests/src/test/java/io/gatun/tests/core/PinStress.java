@@ -37,9 +37,11 @@ public final class PinStress {
             Comm comm = mpi.world();
             assertEquals(pins, Pins.isAvailable(), "pinning");
             Set<Long> heapSizes = new HashSet<>();
+            // Each round has lengths of its own, so that no receive is staged for its likeness to an earlier send.
+            int round = 0;
             for (Thread.Builder builder : List.of(Thread.ofPlatform(), Thread.ofVirtual())) {
                 try (ExecutorService threads = Executors.newThreadPerTaskExecutor(builder.factory())) {
-                    for (int round = 0; round < rounds; round++) {
+                    for (int end = round + rounds; round < end; round++) {
                         round(comm, threads, round, pins, heapSizes);
                     }
                 }

@@ -54,20 +54,38 @@ class PinningTest {
         stress(pins, options);
     }
 
+    /** On some processors the later receives are staged, and on the others all are pinned. */
+    @MpiTest
+    void aReceiveThatLiesJustPastASendGetsTheSameValues(Comm comm) {
+        int peer = 1 - comm.rank();
+        int count = 8192;
+        int[] both = new int[2 * count + 4];
+        for (int round = 0; round < 8; round++) {
+            int first = round + comm.rank();
+            Arrays.setAll(both, i -> i < count ? first + i : -1);
+            comm.sendRecv(Buf.of(both, 0, count), peer, 0, Buf.of(both, count + 4, count), peer, 0);
+            assertArrayEquals(
+                    IntStream.range(round + peer, round + peer + count).toArray(),
+                    Arrays.copyOfRange(both, count + 4, both.length));
+            assertArrayEquals(new int[] {-1, -1, -1, -1}, Arrays.copyOfRange(both, count, count + 4));
+        }
+        assertEquals(0, Pins.held());
+    }
+
     @Tag("once")
     @MpiTest(
             ranks = 1,
             jvmOptions = {"-XX:+UseG1GC", "-Xmx64m"})
     void anArrayStaysPinnedUntilItsLastOperationEnds(Comm comm) {
         int parts = 20;
-        int[] in = new int[parts * 3000];
+        int[] in = new int[parts * 2500];
         Request[] requests = IntStream.range(0, parts)
-                .mapToObj(i -> comm.iRecv(Buf.of(in, i * 3000, 3000), 0, i))
+                .mapToObj(i -> comm.iRecv(Buf.of(in, i * 2500, 2500), 0, i))
                 .toArray(Request[]::new);
         for (int i = 0; i < parts; i++) {
             assertEquals(1, Pins.held());
             System.gc();
-            comm.send(Buf.of(IntStream.range(i * 3000, (i + 1) * 3000).toArray()), 0, i);
+            comm.send(Buf.of(IntStream.range(i * 2500, (i + 1) * 2500).toArray()), 0, i);
             requests[i].await();
         }
         assertArrayEquals(IntStream.range(0, in.length).toArray(), in);

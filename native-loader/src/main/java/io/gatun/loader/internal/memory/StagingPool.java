@@ -15,6 +15,12 @@ public final class StagingPool {
     private static final int SMALLEST_SHIFT = 6;
     private static final int LARGEST_SHIFT = 27;
     private static final long PAGE_BYTES = 4096;
+    /**
+     * Large arrays start 16 bytes into a page, and some processors copy four times as slowly to a place just past the
+     * source's. So large blocks start in the middle of one.
+     */
+    private static final long SKEW = PAGE_BYTES / 2;
+
     private static final int UNPOOLED = -1;
 
     /** A stack of idle blocks for each power of two, and the lock of the pool. */
@@ -88,7 +94,7 @@ public final class StagingPool {
         @SuppressWarnings("restricted") // The borrower stops using the segment before it releases the block.
         private Block(long bytes, int shift) {
             MemorySegment memory = bytes > PAGE_BYTES
-                    ? Pages.map(bytes, PAGE_BYTES, owner)
+                    ? Pages.map(bytes + SKEW, PAGE_BYTES, owner).asSlice(SKEW)
                     : owner.allocate(bytes, 1L << SMALLEST_SHIFT);
             this.segment = memory.reinterpret(Arena.global(), null);
             this.shift = shift;
