@@ -22,6 +22,8 @@ final class Connections {
     final Set<Listener> listeners = new HashSet<>();
     final Set<RemoteMemory> keys = new HashSet<>();
 
+    final FullSockets fullSockets = new FullSockets();
+
     private final Engine engine;
     private final Map<Handle, Endpoint> endpoints = new HashMap<>();
     private final Handle probe = new Handle(0);

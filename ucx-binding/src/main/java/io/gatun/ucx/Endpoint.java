@@ -27,21 +27,26 @@ public final class Endpoint implements AutoCloseable {
     final Engine engine;
     final long handle;
     final Lifecycle lifecycle;
+    final Origin origin;
+    /** Null until a region is opened that needs it. */
+    @Nullable
+    AccessQueue accesses;
+
     private final String peer;
-    private final boolean bySocket;
     /** The bits of the features that can be used; none once it has failed or begun to close. */
     private int usable;
 
     private volatile boolean hasLanes;
+    private @Nullable Reach reach;
 
     Endpoint(Engine engine, long handle, String peer, Origin origin) {
         this.engine = engine;
         this.handle = handle;
         this.peer = peer;
-        this.bySocket = origin == Origin.SOCKET;
-        this.hasLanes = !bySocket;
+        this.origin = origin;
+        this.hasLanes = origin != Origin.SOCKET;
         this.usable = engine.context.featureBits;
-        this.lifecycle = new Lifecycle(this, engine, origin);
+        this.lifecycle = new Lifecycle(this, engine);
     }
 
     // Tagged messages.
@@ -234,7 +239,7 @@ public final class Endpoint implements AutoCloseable {
         engine.gate.enter();
         try {
             requireHealthy();
-            return new RemoteMemory(this, key);
+            return new RemoteMemory(this, key, reach());
         } finally {
             engine.gate.exit();
         }
@@ -250,6 +255,10 @@ public final class Endpoint implements AutoCloseable {
         engine.gate.enter();
         try {
             requireHealthy();
+            if (accesses != null && accesses.needsFlush()) {
+                reused.requireIdle(engine);
+                return accesses.flush(reused);
+            }
             long params = reused.begin(engine, OperationKind.FLUSH, UcxBuffer.EMPTY, 0);
             return reused.posted(Ucp.flushEndpoint(handle, params), this);
         } finally {
@@ -300,7 +309,7 @@ public final class Endpoint implements AutoCloseable {
         engine.gate.enter();
         try {
             requireHealthy();
-            if (!bySocket) {
+            if (origin != Origin.SOCKET) {
                 throw new IllegalStateException("an endpoint made from a worker address has no socket address");
             }
             return Queries.socketAddress(handle, local);
@@ -365,8 +374,10 @@ public final class Endpoint implements AutoCloseable {
         }
     }
 
-    /** * Closes at once. Operations in flight fail as canceled, and data on its way may be lost. A peer that was connected
-     * by its worker address may learn of it only when this process ends. Twice is harmless. */
+    /**
+     * Closes at once. Operations in flight fail as canceled, and data on its way may be lost. A peer that was connected
+     * by its worker address may learn of it only when this process ends. Twice is harmless.
+     */
     public void abort() {
         engine.gate.enter();
         try {
@@ -417,6 +428,20 @@ public final class Endpoint implements AutoCloseable {
         if (!lifecycle.isOpen()) {
             throw new IllegalStateException("the endpoint to " + peer + " is closed");
         }
+    }
+
+    private Reach reach() {
+        if (reach == null) {
+            reach = Reach.of(this);
+        }
+        return reach;
+    }
+
+    AccessQueue accessQueue() {
+        if (accesses == null) {
+            accesses = new AccessQueue(this, reach(), engine.accesses);
+        }
+        return accesses;
     }
 
     void forbid() {

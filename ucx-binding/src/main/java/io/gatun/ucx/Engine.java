@@ -46,6 +46,8 @@ final class Engine {
     final Sleeper sleeper;
     final Inbox inbox;
     final Connections connections;
+    final AccessQueues accesses;
+    final AccessServer server;
 
     private final boolean locked;
     private final OperationTable polled = new OperationTable();
@@ -77,6 +79,8 @@ final class Engine {
         this.sleeper = new Sleeper(this);
         this.inbox = new Inbox(this);
         this.connections = new Connections(this);
+        this.accesses = new AccessQueues(this);
+        this.server = new AccessServer(this);
     }
 
     boolean isOpen() {
@@ -278,12 +282,19 @@ final class Engine {
             if (connections.isUnsettled()) {
                 work += connections.settle();
             }
+            if (accesses.isBusy()) {
+                work += accesses.advance();
+            }
             if (announcementCount > 0 || !watched.isEmpty()) {
                 work += collectAnnounced() + pollWatched();
             }
             return delivering ? work : work + deliver();
         } finally {
-            attention = !watched.isEmpty() || announcementCount > 0 || connections.isUnsettled() || hasDeliveries();
+            attention = !watched.isEmpty()
+                    || announcementCount > 0
+                    || connections.isUnsettled()
+                    || accesses.isBusy()
+                    || hasDeliveries();
         }
     }
 
@@ -365,6 +376,8 @@ final class Engine {
         // Only now is their memory safe to release.
         stuck.forEach(operation -> operation.end(Statuses.CANCELED));
         connections.workerDestroyed();
+        accesses.close();
+        server.close();
         announcementCount = 0;
         watched.clear();
         events.clear();

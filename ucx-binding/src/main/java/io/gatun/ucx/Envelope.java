@@ -10,7 +10,7 @@ import java.util.zip.CRC32C;
  */
 enum Envelope {
     ADDRESS(0x47574131, "a worker address", "WorkerAddress"),
-    KEY(0x47524B31, "a region key", "RegionKey");
+    KEY(0x47524B32, "a region key", "RegionKey");
 
     private static final int HEAD_BYTES = 2 * Integer.BYTES;
     private static final int OVERHEAD = HEAD_BYTES + Integer.BYTES;

@@ -61,7 +61,7 @@ final class Inbox {
         ucp_am_handler_param_t.cb(
                 params, Native.upcall(this, "arrive", ucp_am_recv_callback_t.descriptor(), engine.arena));
         MemorySegment worker = Native.pointer(engine.handle);
-        for (int id = GOODBYE; id >= 0; id--) {
+        for (int id = AccessWire.ANSWER_ID; id >= 0; id--) {
             Native.setInt(params.address() + ucp_am_handler_param_t.id$offset(), id);
             Native.setLong(params.address() + ucp_am_handler_param_t.arg$offset(), id);
             Statuses.check(ucp_h.ucp_worker_set_am_recv_handler(worker, params), "setting an active-message handler");
@@ -82,8 +82,8 @@ final class Inbox {
         try {
             if (closed) {
                 return (byte) Statuses.OK;
-            } else if (id == GOODBYE) {
-                return (byte) peerParted(data, params);
+            } else if (id > AmType.MAX_ID) {
+                return (byte) arriveForGatun(id, header, headerBytes, data, length, params);
             }
             if (count == ring.length) {
                 resize(2 * count);
@@ -106,6 +106,22 @@ final class Inbox {
             engine.upcallFailed(e);
             return (byte) Statuses.OK;
         }
+    }
+
+    private int arriveForGatun(long id, long header, long headerBytes, long data, long length, long params) {
+        if (id == GOODBYE) {
+            return peerParted(data, params);
+        }
+        long attributes = Native.getLong(params + ATTRIBUTES);
+        // Anything else is from a C program that uses these ids for its own ends.
+        if (headerBytes == AccessWire.HEADER_BYTES && (attributes & ucp_h.UCP_AM_RECV_ATTR_FLAG_RNDV()) == 0) {
+            if (id == AccessWire.ANSWER_ID) {
+                engine.accesses.answered(header, data, length);
+            } else if ((attributes & ucp_h.UCP_AM_RECV_ATTR_FIELD_REPLY_EP()) != 0) {
+                engine.server.serve(Native.getLong(params + SENDER), header, data, length);
+            }
+        }
+        return Statuses.OK;
     }
 
     /** The answer waits until the endpoint has saved its unread bytes. With no endpoint, UCX answers at once. */

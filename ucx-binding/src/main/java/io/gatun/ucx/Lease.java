@@ -44,6 +44,11 @@ final class Lease {
         address = block.segment().address();
     }
 
+    /** Takes over a block that the operation needs until it ends. */
+    void takeBlock(StagingPool.@Nullable Block taken) {
+        block = taken;
+    }
+
     /** Ends the use, if there is one. {@code received} bytes of a staged buffer are written back. */
     void end(long received) {
         UcxBuffer used = buffer;

@@ -35,7 +35,6 @@ final class Lifecycle {
 
     private final Endpoint endpoint;
     private final Engine engine;
-    private final Endpoint.Origin origin;
     private State state = State.OPEN;
     private int failureStatus = Statuses.OK;
     private int inFlight;
@@ -57,10 +56,9 @@ final class Lifecycle {
     private @Nullable Operation disconnect;
     private boolean disconnected;
 
-    Lifecycle(Endpoint endpoint, Engine engine, Endpoint.Origin origin) {
+    Lifecycle(Endpoint endpoint, Engine engine) {
         this.endpoint = endpoint;
         this.engine = engine;
-        this.origin = origin;
     }
 
     boolean isOpen() {
@@ -171,6 +169,7 @@ final class Lifecycle {
             // The news of a close can overtake the peer's last messages, which travel on another lane.
             if (failed) {
                 engine.drain();
+                failAccesses();
             }
             cancelReceives();
         }
@@ -212,16 +211,17 @@ final class Lifecycle {
         }
         if (state == State.FLUSHING && isStageDone()) {
             // Without a socket, only a forced close frees the endpoint before its worker goes. All is delivered by now.
-            release(origin != Endpoint.Origin.SOCKET || (stage != null && stage.failure() != null));
+            release(endpoint.origin != Endpoint.Origin.SOCKET || (stage != null && stage.failure() != null));
         }
         return state == State.RELEASED;
     }
 
     /** With nothing at stake it waits for no answer, and is said only where nothing else would tell the peer. */
     private @Nullable Operation sayGoodbye() {
-        boolean onlyNews =
-                origin == Endpoint.Origin.ADDRESS && engine.context.options().peerErrors();
-        if (origin == Endpoint.Origin.FOREIGN_ADDRESS || !(needsAnswer || onlyNews)) {
+        boolean onlyNews = endpoint.origin == Endpoint.Origin.ADDRESS
+                && engine.context.options().peerErrors();
+        needsAnswer |= endpoint.accesses != null && endpoint.accesses.needsFlush();
+        if (endpoint.origin == Endpoint.Origin.FOREIGN_ADDRESS || !(needsAnswer || onlyNews)) {
             return null;
         }
         int protocol = needsAnswer ? ucp_h.UCP_AM_SEND_FLAG_RNDV() : ucp_h.UCP_AM_SEND_FLAG_EAGER();
@@ -251,11 +251,19 @@ final class Lifecycle {
     }
 
     private void release(boolean force) {
+        boolean flushed = state == State.FLUSHING && isStageDone();
         state = State.RELEASED;
         engine.connections.remove(endpoint);
+        failAccesses();
         List.copyOf(keys).forEach(RemoteMemory::closeUnderGate);
         // UCX refuses a forced close without peer error handling.
         boolean forced = force && engine.context.options().peerErrors();
+        if (forced
+                && !flushed
+                && endpoint.origin != Endpoint.Origin.SOCKET
+                && engine.connections.fullSockets.shutDown(endpoint.handle)) {
+            engine.drain();
+        }
         Operation close = new Operation(engine);
         long params =
                 close.begin(OperationKind.CLOSE, forced ? engine.params.flags(ucp_h.UCP_EP_CLOSE_FLAG_FORCE()) : 0);
@@ -269,6 +277,12 @@ final class Lifecycle {
     /** Null if the stage has ended at once. If it failed, the peer is gone, and there is nothing to wait for either. */
     private static @Nullable Operation tracked(Operation operation, long result) {
         return Statuses.isRequest(result) ? operation.posted(result, null) : null;
+    }
+
+    private void failAccesses() {
+        if (endpoint.accesses != null) {
+            endpoint.accesses.fail(Statuses.CANCELED);
+        }
     }
 
     private void cancelReceives() {

@@ -13,6 +13,8 @@ import io.gatun.ucx.raw.ucp_mem_map_params_t;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +22,12 @@ import org.jspecify.annotations.Nullable;
  * is closed and the local operations on it have ended. Any thread, and any worker of the context, may use it.
  */
 public final class MemoryRegion implements AutoCloseable {
+    /** It starts anywhere, so that a key from another process, or an earlier run, names nothing here. */
+    private static final long ID_BASE = ThreadLocalRandom.current().nextLong() >>> 2;
+
+    private static final AtomicLong LAST_ID = new AtomicLong(ID_BASE);
+
+    final long id = LAST_ID.incrementAndGet();
     final UcxContext context;
     final long handle;
 
@@ -58,6 +66,10 @@ public final class MemoryRegion implements AutoCloseable {
                 Objects.requireNonNull(Lifetime.of(memory)),
                 kind,
                 this);
+    }
+
+    static boolean isIdOfThisProcess(long id) {
+        return id > ID_BASE && id <= LAST_ID.get();
     }
 
     private long map(@Nullable UcxBuffer source, long bytes, MemoryKind kind, Arena arena) {
@@ -113,7 +125,8 @@ public final class MemoryRegion implements AutoCloseable {
             byte[] copy =
                     Native.ALL.asSlice(packed.address(), size.get(JAVA_LONG, 0)).toArray(JAVA_BYTE);
             ucp_h.ucp_rkey_buffer_release(packed);
-            return new RegionKey(buffer.address, buffer.bytes, buffer.readOnly, copy);
+            return new RegionKey(
+                    buffer.kind == MemoryKind.HOST ? id : 0, buffer.address, buffer.bytes, buffer.readOnly, copy);
         } finally {
             buffer.release();
         }
@@ -130,8 +143,8 @@ public final class MemoryRegion implements AutoCloseable {
     /**
      * Deregisters it, once the local operations on it have ended. Twice is harmless.
      *
-     * <p>Peers must have finished with it first, as in C. UCX does not check the access of a peer that it serves
-     * without RDMA, so a late put or get would touch freed memory in this process.
+     * <p>Peers must have finished with it first. Between Gatun's workers, with peer errors on, a late access to host
+     * memory over TCP or shared memory does no harm. Any other can touch freed memory in this process, as in C.
      */
     @Override
     public void close() {

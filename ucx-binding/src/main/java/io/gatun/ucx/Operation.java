@@ -290,11 +290,23 @@ public final class Operation {
         return this;
     }
 
-    /** Makes this an operation with no request, which ends only through {@link #settle}. */
+    /** Makes this an operation with no request, which ends only through {@link #end} or {@link #settle}. */
     Operation standIn(OperationKind kind) {
         restart(kind);
         pending = true;
         return this;
+    }
+
+    /** Makes this idle operation, which no user sees, stand for a request that was started without it. */
+    void adopt(OperationKind kind, long started) {
+        standIn(kind).posted(started, null);
+    }
+
+    /** Keeps the memory of an operation that is about to fail, as this one's request may still read it. */
+    void inherit(Operation from) {
+        header = from.data;
+        header.disown();
+        from.data = new Lease();
     }
 
     private boolean isIdle(Engine on) {
@@ -476,6 +488,11 @@ public final class Operation {
                     kind.description,
                     ". The message was longer than the buffer's " + data.capacity()
                             + " bytes, and is gone; Worker.tagClaim gives a message's length first");
+        } else if (status == Statuses.NO_REGION) {
+            return Statuses.failure(
+                    status,
+                    kind == OperationKind.FLUSH ? "a put or update before this flush" : kind.description,
+                    ". The peer has no such region open; it must keep a region until its peers have finished with it");
         } else if (on != null && on.failureStatus() != Statuses.OK) {
             return Statuses.peerFailure(on.failureStatus(), kind.description, on.peer());
         }

@@ -9,14 +9,18 @@ import org.jspecify.annotations.Nullable;
  * its bytes by any means, and pass it to {@link Endpoint#open}. It is valid until the region closes.
  */
 public final class RegionKey {
-    private static final int BOUNDS_BYTES = 2 * Long.BYTES + 1;
+    private static final int BOUNDS_BYTES = 3 * Long.BYTES + 1;
+
+    /** The id by which its owner serves it over the {@link AccessWire}, or 0 if the owner cannot. */
+    final long region;
 
     final long address;
     final byte[] packed;
     private final long bytes;
     private final boolean readOnly;
 
-    RegionKey(long address, long bytes, boolean readOnly, byte[] packed) {
+    RegionKey(long region, long address, long bytes, boolean readOnly, byte[] packed) {
+        this.region = region;
         this.address = address;
         this.bytes = bytes;
         this.readOnly = readOnly;
@@ -34,6 +38,7 @@ public final class RegionKey {
         return new RegionKey(
                 bounds.getLong(),
                 bounds.getLong(),
+                bounds.getLong(),
                 bounds.get() != 0,
                 Arrays.copyOfRange(contents, BOUNDS_BYTES, contents.length));
     }
@@ -43,12 +48,13 @@ public final class RegionKey {
         if (bytes < 0) {
             throw new IllegalArgumentException("a region cannot have " + bytes + " bytes");
         }
-        return new RegionKey(address, bytes, false, packed.clone());
+        return new RegionKey(0, address, bytes, false, packed.clone());
     }
 
     /** {@return the key with its length, the region's bounds and a checksum} */
     public byte[] toBytes() {
         return Envelope.KEY.seal(ByteBuffer.allocate(BOUNDS_BYTES + packed.length)
+                .putLong(region)
                 .putLong(address)
                 .putLong(bytes)
                 .put((byte) (readOnly ? 1 : 0))
@@ -78,7 +84,7 @@ public final class RegionKey {
 
     /** {@return this key, for get alone; the peer's Gatun enforces that, and the card does not} */
     public RegionKey asReadOnly() {
-        return new RegionKey(address, bytes, true, packed);
+        return new RegionKey(region, address, bytes, true, packed);
     }
 
     @Override

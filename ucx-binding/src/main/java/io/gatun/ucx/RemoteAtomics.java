@@ -39,7 +39,7 @@ public final class RemoteAtomics {
 
     /** {@return {@code reused}, started as by {@link #getAndUpdate(AtomicOp, long, long)}} */
     public Operation getAndUpdate(AtomicOp op, long offset, long operand, Operation reused) {
-        if (op == AtomicOp.ADD || op == AtomicOp.SWAP || BitwiseFetch.WORKS) {
+        if (op == AtomicOp.ADD || op == AtomicOp.SWAP || memory.isQueued() || BitwiseFetch.WORKS) {
             return start(op.nativeValue(), offset, operand, 0, true, reused);
         }
         requireFits(operand);
@@ -86,6 +86,9 @@ public final class RemoteAtomics {
             requireFits(operand);
             requireFits(reply);
             operation.requireIdle(engine);
+            if (!memory.isQueued()) {
+                memory.awaitFence();
+            }
             operation.data.takeScratch(2 * Long.BYTES);
             long scratch = operation.data.address;
             // Both supported processors are little-endian, so a 32-bit value is the start of its long.
@@ -93,6 +96,9 @@ public final class RemoteAtomics {
             Native.setLong(scratch + Operation.REPLY_OFFSET, reply);
             operation.fetchBytes = fetches ? width : 0;
             operation.setLength(width);
+            if (memory.isQueued()) {
+                return memory.enqueue(operation, OperationKind.ATOMIC, op, offset, width);
+            }
             // Without a request, UCX reports an update as ended while it is still queued and needs the key.
             int fields = engine.params.datatype(RequestParams.contiguousType(width))
                     | (fetches ? engine.params.reply(scratch + Operation.REPLY_OFFSET) : RequestParams.ALWAYS_REQUEST);

@@ -3,22 +3,31 @@ package io.gatun.ucx;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.gatun.loader.MemoryKind;
 import io.gatun.ucx.raw.ucp_h;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
 
 /**
  * A peer's {@link MemoryRegion}, from {@link Endpoint#open}. Offsets are in bytes, and are checked against its bounds.
  * The worker's {@link ThreadMode} says which threads may call.
  *
  * <p>The peer's processor takes no part over RDMA, or on one host for memory from {@link UcxContext#allocate}.
- * Otherwise its worker must make progress.
+ * Otherwise its worker must make progress. If it has closed the region by then, a get fails, and a put fails the next
+ * flush.
  */
 public final class RemoteMemory implements AutoCloseable {
     final Endpoint endpoint;
     final long handle;
 
     private final Engine engine;
+    /** The region's id if its accesses go by the endpoint's {@link AccessQueue}; otherwise 0. */
+    private final long queuedAs;
+
+    /** Where the region is mapped in this process; otherwise 0. */
+    private final long mapped;
+
     private final long address;
     private final long bytes;
     private final boolean readOnly;
@@ -27,7 +36,7 @@ public final class RemoteMemory implements AutoCloseable {
     private int inFlight;
     private boolean closed;
 
-    RemoteMemory(Endpoint endpoint, RegionKey key) {
+    RemoteMemory(Endpoint endpoint, RegionKey key, Reach reach) {
         this.endpoint = endpoint;
         this.engine = endpoint.engine;
         this.address = key.address;
@@ -42,11 +51,22 @@ public final class RemoteMemory implements AutoCloseable {
                         status, "opening " + key, ". The region must be open, and belong to " + endpoint.peer());
             }
             handle = Native.pointerIn(output).address();
+            mapped = reach == Reach.MAPPED && key.region != 0 ? mapping(key, output) : 0;
+            queuedAs = mapped != 0 || reach == Reach.ALL ? 0 : key.region;
         }
         longs = new RemoteAtomics(this, Long.BYTES);
         ints = new RemoteAtomics(this, Integer.BYTES);
         engine.connections.keys.add(this);
         endpoint.lifecycle.keys.add(this);
+    }
+
+    private long mapping(RegionKey key, MemorySegment output) {
+        if (ucp_h.ucp_rkey_ptr(Native.pointer(handle), address, output) != Statuses.OK) {
+            return 0;
+        }
+        long pointer = Native.pointerIn(output).address();
+        // To a worker's own region UCX gives the memory itself, which a close would free.
+        return pointer == address && MemoryRegion.isIdOfThisProcess(key.region) ? 0 : pointer;
     }
 
     /** {@return the region's length in bytes} */
@@ -64,6 +84,13 @@ public final class RemoteMemory implements AutoCloseable {
         engine.gate.enter();
         try {
             long target = locate(UcxFeature.REMOTE_MEMORY, offset, data.bytes, true);
+            if (isQueued(data)) {
+                return enqueue(reused, OperationKind.PUT, AccessWire.PUT, data, offset);
+            }
+            awaitFence();
+            if (mapped != 0 && data.kind == MemoryKind.HOST) {
+                return copy(reused, OperationKind.PUT, data, mapped + offset);
+            }
             long params = reused.begin(engine, OperationKind.PUT, data, 0);
             return posted(reused, Ucp.put(endpoint.handle, reused.data.address, data.bytes, target, handle, params));
         } finally {
@@ -81,6 +108,13 @@ public final class RemoteMemory implements AutoCloseable {
         engine.gate.enter();
         try {
             long source = locate(UcxFeature.REMOTE_MEMORY, offset, into.bytes, false);
+            if (isQueued(into)) {
+                return enqueue(reused, OperationKind.GET, AccessWire.GET, into, offset);
+            }
+            awaitFence();
+            if (mapped != 0 && into.kind == MemoryKind.HOST) {
+                return copy(reused, OperationKind.GET, into, mapped + offset);
+            }
             long params = reused.begin(engine, OperationKind.GET, into, 0);
             return posted(reused, Ucp.get(endpoint.handle, reused.data.address, into.bytes, source, handle, params));
         } finally {
@@ -131,6 +165,56 @@ public final class RemoteMemory implements AutoCloseable {
                             + " lie outside the remote region of " + bytes + " bytes");
         }
         return address + offset;
+    }
+
+    /** UCX 1.22 would have the owner serve a long access, in two copies, although the memory is mapped. */
+    private Operation copy(Operation operation, OperationKind kind, UcxBuffer buffer, long at) {
+        operation.requireIdle(engine);
+        if (kind == OperationKind.GET) {
+            buffer.requireWritable();
+        }
+        buffer.hold();
+        try {
+            // The fences keep the compiler from merging the accesses of a loop that polls, or moving them.
+            if (kind == OperationKind.GET) {
+                buffer.copyFrom(at, buffer.bytes);
+                VarHandle.acquireFence();
+            } else {
+                buffer.copyTo(at);
+                VarHandle.releaseFence();
+            }
+        } finally {
+            buffer.release();
+        }
+        return operation.endedAtOnce(kind, buffer.bytes);
+    }
+
+    boolean isQueued() {
+        return queuedAs != 0;
+    }
+
+    /** Only UCX can copy to and from a GPU. */
+    private boolean isQueued(UcxBuffer buffer) {
+        return queuedAs != 0 && buffer.kind == MemoryKind.HOST;
+    }
+
+    private Operation enqueue(Operation operation, OperationKind kind, int action, UcxBuffer buffer, long offset) {
+        operation.requireIdle(engine);
+        operation.data.take(buffer, kind, engine);
+        operation.setLength(buffer.bytes);
+        return enqueue(operation, kind, action, offset, buffer.bytes);
+    }
+
+    Operation enqueue(Operation operation, OperationKind kind, int action, long offset, long length) {
+        return endpoint.accessQueue().start(operation, kind, action, queuedAs, offset, length);
+    }
+
+    /** Before an access that goes UCX's way. */
+    void awaitFence() {
+        AccessQueue queue = endpoint.accesses;
+        if (queue != null) {
+            queue.awaitFence();
+        }
     }
 
     Operation posted(Operation operation, long result) {

@@ -8,6 +8,9 @@ final class Statuses {
     static final int OK = ucp_h.UCS_OK();
     static final int IN_PROGRESS = ucp_h.UCS_INPROGRESS();
     static final int CANCELED = ucp_h.UCS_ERR_CANCELED();
+    /** How a region's owner refuses an access. */
+    static final int NO_REGION = ucp_h.UCS_ERR_INVALID_ADDR();
+
     private static final long LAST_ERROR = ucp_h.UCS_ERR_LAST();
 
     private Statuses() {}

@@ -17,6 +17,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -40,18 +41,23 @@ public final class UcxContext implements AutoCloseable {
     private final UcxReport report;
     private final Set<MemoryKind> memoryKinds;
     private final Set<Worker> workers = ConcurrentHashMap.newKeySet();
-    private final Set<MemoryRegion> regions = ConcurrentHashMap.newKeySet();
+    private final Map<Long, MemoryRegion> regions = new ConcurrentHashMap<>();
     /** One for being open, and one for each worker and registration. A region can outlive the close, held by MPI. */
     private final AtomicLong uses = new AtomicLong(1);
     /** Guarded by this. */
     private boolean closed;
 
-    private UcxContext(MemorySegment pointer, UcxOptions options, Inventory inventory, NativeLibrary library) {
+    private UcxContext(
+            MemorySegment pointer,
+            UcxOptions options,
+            Inventory inventory,
+            NativeLibrary library,
+            List<RdmaPort> ports) {
         this.pointer = pointer;
         this.options = options;
         this.usesRdma = inventory.hasRdma();
         this.memoryKinds = inventory.memoryKinds();
-        this.report = new UcxReport(library.path(), options, RdmaPort.onThisNode(), inventory);
+        this.report = new UcxReport(library.path(), options, ports, inventory);
         int bits = 0;
         for (UcxFeature feature : options.features()) {
             bits |= feature.bit();
@@ -83,32 +89,22 @@ public final class UcxContext implements AutoCloseable {
         if (options.peerErrors()) {
             requireAtomicsPossible(options, version);
         }
-        UcxOptions hoped = withDefaults(options, version, true, true);
+        List<RdmaPort> ports = RdmaPort.onThisNode();
+        UcxOptions hoped = PeerErrorSettings.addTo(options, version, true, true, ports.isEmpty());
         MemorySegment pointer = Contexts.create(hoped, version);
         Inventory inventory = Inventory.of(pointer);
-        UcxOptions effective = withDefaults(options, version, inventory.hasSharedMemory(), inventory.hasTcp());
-        if (effective.settings().size() != hoped.settings().size()) {
-            // Each worker would warn of a setting that no transport took.
+        UcxOptions effective = PeerErrorSettings.addTo(
+                options,
+                version,
+                inventory.hasSharedMemory(),
+                inventory.hasTcp(),
+                !inventory.hasRdma() && inventory.memoryKinds().size() == 1);
+        if (!effective.equals(hoped)) {
+            // The node is not as expected, and each worker would warn of a setting that no transport took.
             ucp_h.ucp_cleanup(pointer);
             pointer = Contexts.create(effective, version);
         }
-        return new UcxContext(pointer, effective, inventory, library);
-    }
-
-    /** What makes peer errors quick to notice, and keeps them from costing peers on one host their shared memory. */
-    private static UcxOptions withDefaults(UcxOptions options, UcxVersion version, boolean sharedMemory, boolean tcp) {
-        if (!options.peerErrors()) {
-            return options;
-        }
-        UcxOptions result = withDefault(withDefault(options, "KEEPALIVE_INTERVAL", "1s"), "KEEPALIVE_NUM_EPS", "1024");
-        if (sharedMemory) {
-            result = withDefault(result, "MM_ERROR_HANDLING", "y");
-        }
-        // The earlier protocols send large messages by any put that they find, even TCP's over loopback.
-        if (sharedMemory && tcp && !version.isAtLeast(1, 16) && System.getenv("UCX_TCP_PUT_ENABLE") == null) {
-            result = withDefault(result, "PUT_ENABLE", "n");
-        }
-        return result;
+        return new UcxContext(pointer, effective, inventory, library, ports);
     }
 
     /** With peer errors on, UCX's current protocols answer an atomic operation by failing its endpoint. */
@@ -119,12 +115,6 @@ public final class UcxContext implements AutoCloseable {
                     "UCX " + version + " has no atomics that handle peer errors; open the context"
                             + " for atomics with UcxOptions.withPeerErrors(false)");
         }
-    }
-
-    private static UcxOptions withDefault(UcxOptions options, String name, String value) {
-        return options.settings().containsKey(name) || System.getenv("UCX_" + name) != null
-                ? options
-                : options.with(name, value);
     }
 
     /** {@return its options, with the settings that Gatun has added} */
@@ -262,7 +252,7 @@ public final class UcxContext implements AutoCloseable {
                 endUse();
             });
             uses.incrementAndGet();
-            regions.add(region);
+            regions.put(region.id, region);
             return region;
         } catch (RuntimeException e) {
             free.run();
@@ -293,7 +283,7 @@ public final class UcxContext implements AutoCloseable {
             }
             open.forEach(worker -> worker.close(deadline));
         } while (!markClosed());
-        List.copyOf(regions).forEach(MemoryRegion::close);
+        List.copyOf(regions.values()).forEach(MemoryRegion::close);
     }
 
     private static boolean disconnectStep(List<Worker> workers) {
@@ -319,7 +309,12 @@ public final class UcxContext implements AutoCloseable {
     }
 
     void forget(MemoryRegion region) {
-        regions.remove(region);
+        regions.remove(region.id);
+    }
+
+    @Nullable
+    MemoryRegion region(long id) {
+        return regions.get(id);
     }
 
     boolean takesDeviceMemory() {

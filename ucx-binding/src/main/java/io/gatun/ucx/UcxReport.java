@@ -25,6 +25,7 @@ public final class UcxReport {
     private final List<RdmaPort> ports;
     private @Nullable UcxVersion version;
     private @Nullable Inventory inventory;
+    private @Nullable Map<String, String> settings;
     private @Nullable Set<UcxComponent> built;
 
     UcxReport(Path path, UcxOptions options, List<RdmaPort> ports, @Nullable Inventory inventory) {
@@ -94,8 +95,11 @@ public final class UcxReport {
     }
 
     /** {@return UCP's settings after ucx.conf, the environment and code, by their names without {@code UCX_}} */
-    public Map<String, String> settings() {
-        return Contexts.settings(options);
+    public synchronized Map<String, String> settings() {
+        if (settings == null) {
+            settings = Contexts.settings(options); // UCX leaks some kilobytes each time it reads them.
+        }
+        return settings;
     }
 
     /** {@return the node's RDMA ports, active or not} */

@@ -259,6 +259,7 @@ public final class Worker implements AutoCloseable {
         engine.gate.enter();
         try {
             engine.requireOpen();
+            engine.accesses.fences++;
             Statuses.check(ucp_h.ucp_worker_fence(Native.pointer(engine.handle)), "a fence");
         } finally {
             engine.gate.exit();
@@ -271,7 +272,8 @@ public final class Worker implements AutoCloseable {
         try {
             engine.requireOpen();
             Operation operation = new Operation(engine);
-            return operation.posted(Ucp.flushWorker(engine.handle, operation.begin(OperationKind.FLUSH, 0)), null);
+            operation.posted(Ucp.flushWorker(engine.handle, operation.begin(OperationKind.FLUSH, 0)), null);
+            return engine.accesses.flush(operation);
         } finally {
             engine.gate.exit();
         }

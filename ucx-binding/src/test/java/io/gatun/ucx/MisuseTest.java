@@ -69,6 +69,18 @@ class MisuseTest extends OneJvm {
     }
 
     @Test
+    void aWorkerCannotReachItsOwnRegionOnceThatHasClosed() {
+        MemoryRegion region = context.register(UcxBuffer.of(context.arena().allocate(8)));
+        RemoteMemory remote = self.open(region.key());
+        byte[] read = new byte[2];
+        remote.put(UcxBuffer.of(new byte[] {3, 4}), 5).await();
+        remote.get(UcxBuffer.of(read), 5).await();
+        assertThat(read).containsExactly(3, 4);
+        region.close();
+        assertThatThrownBy(() -> remote.get(UcxBuffer.of(read), 5).await()).hasMessageContaining("no such region");
+    }
+
+    @Test
     void aMappedFileIsUnmappedOnlyOnceItsRegionAndItsOperationsHaveEnded(@TempDir Path folder) throws Exception {
         Path path = Files.write(folder.resolve("mapped-for-ucx"), new byte[] {1, 2, 3});
         MemoryRegion region;

@@ -3,6 +3,7 @@ package io.gatun.ucx.peers;
 import static io.gatun.ucx.Worker.EXACT_TAG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gatun.ucx.ConnectionRequest;
 import io.gatun.ucx.Endpoint;
@@ -200,6 +201,40 @@ class ConnectionTest extends OnEachLink {
                     peer.disconnect().await();
                 }
                 side.barrier();
+            }
+        });
+    }
+
+    /** UCX would keep the socket, and use its state after freeing it when the peer closes. */
+    @Test
+    void anAbortWithAFullSocketSurvivesThePeersLaterClose() throws Exception {
+        assumeTrue(link.isTcp(), link + " has no socket to fill");
+        pair.run(side -> {
+            side.alone = true;
+            side.mayLog = true;
+            Endpoint peer = side.connect();
+            if (side.index == 0) {
+                side.hearIdly();
+                UcxBuffer data = UcxBuffer.of(side.arena.allocate(4000));
+                Operation stuck;
+                do {
+                    stuck = peer.tagSend(data, 1);
+                } while (stuck.await(Duration.ofMillis(100)));
+                peer.abort();
+                assertFails(Reason.CANCELED, stuck::await);
+                side.worker.progress(Duration.ofMillis(50));
+                side.tell("aborted");
+                side.hearIdly();
+                side.worker.progress(Duration.ofMillis(50));
+            } else {
+                side.tell("idle");
+                side.hearIdly();
+                while (side.worker.progress(Duration.ofMillis(50)) > 0) {
+                    // Empties the socket.
+                }
+                peer.abort();
+                side.worker.close();
+                side.tell("closed");
             }
         });
     }

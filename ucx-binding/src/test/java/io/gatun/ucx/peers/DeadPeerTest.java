@@ -5,15 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gatun.loader.internal.Libc;
+import io.gatun.ucx.ActiveMessage;
 import io.gatun.ucx.AmType;
+import io.gatun.ucx.AtomicOp;
 import io.gatun.ucx.Endpoint;
 import io.gatun.ucx.Operation;
+import io.gatun.ucx.RegionKey;
 import io.gatun.ucx.RemoteMemory;
 import io.gatun.ucx.UcxBuffer;
 import io.gatun.ucx.UcxException;
 import io.gatun.ucx.UcxException.Reason;
 import io.gatun.ucx.WorkerAddress;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,6 +85,95 @@ class DeadPeerTest extends OnEachLink {
                 });
     }
 
+    /**
+     * The socket refuses the second answer to each kind of request, which has a connection to itself. UCX would abort
+     * the process if that were its own answer to a put, get or atomic.
+     */
+    @Test
+    void aServerOutlivesAClientThatDiedWithItsRequestsUnanswered() throws Exception {
+        assumeTrue(link.isTcp(), "only a socket refuses a send at once");
+        pair.runWithVictim(DeadPeerTest::answerTooLate, DeadPeerTest::askAndDie);
+    }
+
+    private static void answerTooLate(Side side) throws Exception {
+        side.alone = true;
+        side.mayLog = true;
+        side.enableSafeAtomics();
+        ProcessHandle victim = ProcessHandle.of(side.hear(Long.class)).orElseThrow();
+        UcxBuffer in = UcxBuffer.of(side.arena.allocate(LARGE));
+        List<Endpoint> clients = new ArrayList<>();
+        side.worker.onMessage(TYPE, message -> receive(message, in));
+        for (int i = 0; i < 100; i++) {
+            side.worker.tagRecv(in, 1, EXACT_TAG);
+        }
+        side.tell(
+                side.worker.listen(side.anyPort(), r -> clients.add(r.accept())).address());
+        side.tell(side.worker.address().toBytes());
+        side.share(side.context.allocate(LARGE));
+        side.hear(String.class);
+        side.tell("idle");
+        side.hearIdly();
+        // The last client's socket is left full, in the middle of a message.
+        AmType eager = TYPE.with(AmType.Protocol.EAGER);
+        while (clients.getLast().amSend(eager, in).isDone()) {
+            assertThat(clients.getLast().failure()).isNull();
+        }
+        victim.destroyForcibly();
+        victim.onExit().get();
+
+        side.until(() -> clients.stream().allMatch(client -> client.failure() != null));
+        assertThat(clients).isNotEmpty().allMatch(client -> client.failure().reason() == Reason.PEER_FAILED);
+    }
+
+    private interface Request {
+        Operation start(Endpoint peer, RemoteMemory remote);
+    }
+
+    private static void askAndDie(Side side) throws Exception {
+        boolean atomics = side.enableSafeAtomics();
+        side.tell(ProcessHandle.current().pid());
+        InetSocketAddress listener = side.hear(InetSocketAddress.class);
+        WorkerAddress address = WorkerAddress.fromBytes(side.hear(byte[].class));
+        RegionKey key = RegionKey.fromBytes(side.hear(byte[].class));
+        UcxBuffer large = UcxBuffer.of(side.arena.allocate(LARGE));
+        UcxBuffer small = large.slice(0, 8);
+        List<Request> kinds = new ArrayList<>(List.of(
+                (_, remote) -> remote.put(small, 0),
+                (_, remote) -> remote.get(small, 0),
+                (_, remote) -> remote.get(large, 0),
+                (peer, _) -> peer.tagSendSync(small, 1),
+                (peer, _) -> peer.tagSend(large, 1),
+                (peer, _) -> peer.amSend(TYPE.with(AmType.Protocol.RENDEZVOUS), small)));
+        if (atomics) {
+            kinds.add((_, remote) -> remote.longs().update(AtomicOp.ADD, 0, 1));
+            kinds.add((_, remote) -> remote.longs().getAndUpdate(AtomicOp.ADD, 0, 1));
+        }
+        List<Runnable> requests = new ArrayList<>();
+        for (Request kind : kinds) {
+            // The server has no endpoint of its own for the second.
+            for (Endpoint peer : List.of(side.worker.connect(listener), side.worker.connect(address))) {
+                RemoteMemory remote = peer.open(key);
+                kind.start(peer, remote).await();
+                requests.add(() -> kind.start(peer, remote));
+                peer.flush().await();
+            }
+        }
+        side.barrier();
+        for (int i = 0; i < 4; i++) {
+            requests.forEach(Runnable::run);
+        }
+        side.tell("sent");
+        side.hearIdly();
+    }
+
+    private static void receive(ActiveMessage message, UcxBuffer into) {
+        try {
+            message.receive(into);
+        } catch (UcxException _) {
+            // Its sender has died.
+        }
+    }
+
     /** glibc's {@code M_PERTURB}; 0 turns it off. */
     private static void fillFreshMemoryWithComplementOf(int value) {
         long _ = Libc.call(Libc.function("mallopt"), -6, value, 0);
@@ -122,13 +215,7 @@ class DeadPeerTest extends OnEachLink {
     private static List<CompletableFuture<UcxException>> startTraffic(Side side, Endpoint peer) throws IOException {
         UcxBuffer out = UcxBuffer.of(side.arena.allocate(LARGE));
         UcxBuffer in = UcxBuffer.of(side.arena.allocate(LARGE));
-        side.worker.onMessage(TYPE, message -> {
-            try {
-                message.receive(in);
-            } catch (UcxException _) {
-                // Its sender has died.
-            }
-        });
+        side.worker.onMessage(TYPE, message -> receive(message, in));
         side.share(side.context.register(UcxBuffer.of(side.arena.allocate(LARGE, 8))));
         RemoteMemory remote = side.openShared(peer);
         side.barrier();

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.sun.management.ThreadMXBean;
+import io.gatun.loader.internal.Libc;
 import io.gatun.ucx.AmType;
 import io.gatun.ucx.AtomicOp;
 import io.gatun.ucx.Endpoint;
@@ -33,6 +34,7 @@ class FlatMemoryTest extends OnEachLink {
     private record Usage(long heapBytes, long residentBytes, int descriptors) {
         static Usage now() throws IOException {
             System.gc();
+            long _ = Libc.call(Libc.function("malloc_trim"), 0, 0, 0); // What the JIT has freed is no leak.
             long resident = Files.readAllLines(Path.of("/proc/self/status")).stream()
                     .filter(line -> line.startsWith("RssAnon") || line.startsWith("RssShmem"))
                     .mapToLong(line -> 1024 * Long.parseLong(line.replaceAll("\\D", "")))

@@ -5,6 +5,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.gatun.ucx.AtomicOp;
 import io.gatun.ucx.Endpoint;
@@ -30,6 +32,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RemoteMemoryTest extends OnEachLink {
     private static final int BYTES = 1_200_000;
@@ -82,10 +86,16 @@ class RemoteMemoryTest extends OnEachLink {
         });
     }
 
-    @Test
-    void eachAtomicChangesExactlyItsValue() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void eachAtomicChangesExactlyItsValue(boolean peerErrors) throws Exception {
+        assumeFalse(peerErrors && link.isRdma(), "peer errors change nothing about the atomics of " + link);
         pair.run(side -> {
-            side.enableAtomics();
+            if (!peerErrors) {
+                side.enableAtomics();
+            } else {
+                assumeTrue(side.enableSafeAtomics(), side.context.report() + " has no atomics that handle peer errors");
+            }
             Endpoint peer = side.connect();
             for (MemoryRegion region : regions(side, 16)) {
                 side.share(region);

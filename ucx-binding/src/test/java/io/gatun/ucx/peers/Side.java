@@ -121,6 +121,15 @@ final class Side {
         reopen(link.options().with(UcxFeature.ATOMIC).withPeerErrors(false).withLinger(Duration.ofSeconds(1)));
     }
 
+    /** Turns atomics on with peer errors, and returns true, where UCX allows that. */
+    boolean enableSafeAtomics() {
+        boolean allowed = !context.report().version().isAtLeast(1, 16);
+        if (allowed) {
+            reopen(link.options().with(UcxFeature.ATOMIC));
+        }
+        return allowed;
+    }
+
     void tell(Serializable note) throws IOException {
         driver.writeObject(note);
         driver.reset();
