@@ -109,6 +109,12 @@ public final class BenchOptions {
     @Option(names = "--no-peer-errors", description = "Turns Gatun's detection of dead UCX peers off.")
     boolean noPeerErrors;
 
+    @Option(
+            names = "--registered",
+            description =
+                    "Gives UCX's put, get and atomics memory that the program registers, and UCX has not allocated.")
+    boolean registered;
+
     @Option(names = "--against-jucx", description = "Times JUCX too, in ucx-tag-latency and ucx-am-latency.")
     boolean againstJucx;
 

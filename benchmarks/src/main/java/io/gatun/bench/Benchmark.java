@@ -125,6 +125,13 @@ public enum Benchmark {
         return name().startsWith("UCX_");
     }
 
+    boolean usesRemoteMemory() {
+        return switch (this) {
+            case UCX_PUT_LATENCY, UCX_PUT_BW, UCX_GET_LATENCY, UCX_GET_BW, UCX_ATOMIC -> true;
+            default -> false;
+        };
+    }
+
     /** Returns whether it runs on any number of ranks, all of which are timed. */
     boolean isCollective() {
         return switch (this) {

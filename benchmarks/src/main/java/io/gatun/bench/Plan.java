@@ -180,6 +180,9 @@ public final class Plan {
                 && benchmarks.stream().noneMatch(Benchmark::isUcx)) {
             throw new BenchException("--against-plain-c and --no-peer-errors go with the ucx benchmarks only.");
         }
+        if (options.registered && benchmarks.stream().noneMatch(Benchmark::usesRemoteMemory)) {
+            throw new BenchException("--registered goes with UCX's put, get and atomic benchmarks only.");
+        }
     }
 
     static void requireWithin(String what, Number value, long least, long most) {

@@ -106,7 +106,8 @@ final class Suite {
         UcxOptions ucx = plan.ucxOptions(benchmark);
         try (Arena arena =
                 benchmark.isUcx() ? job.ucx(ucx).context().arena() : job.mpi().arena()) {
-            List<Contender> contenders = contenders(benchmark, new Setup(job, api, size, arena, ucx));
+            List<Contender> contenders =
+                    contenders(benchmark, new Setup(job, api, size, arena, ucx, options.registered));
             Pairing.Outcome outcome =
                     pairing.measure(contenders, fraction -> progress.at(benchmark + " of size " + size, fraction));
             Boolean valid = options.validate ? contenders.stream().allMatch(Contender::validate) : null;
@@ -124,8 +125,8 @@ final class Suite {
             contenders.add(new Contender(Contender.C, c, c.c()));
         }
         if (plain) {
-            Kernel c = benchmark.kernel(
-                    new Setup(job, Api.BUFFER, setup.size(), setup.arena(), benchmark.plainUcxOptions()));
+            Kernel c = benchmark.kernel(new Setup(
+                    job, Api.BUFFER, setup.size(), setup.arena(), benchmark.plainUcxOptions(), setup.registered()));
             contenders.add(new Contender(Contender.PLAIN_C, c, c.c()));
         }
         contenders.addAll(peers.contenders(benchmark, setup));
@@ -157,6 +158,9 @@ final class Suite {
 
     private String detail(Benchmark benchmark) {
         List<String> parts = new ArrayList<>();
+        if (options.registered && benchmark.usesRemoteMemory()) {
+            parts.add("registered memory");
+        }
         if (benchmark.metric.isRate() && benchmark != Benchmark.FILE_WRITE) {
             parts.add("window " + plan.shape.window());
         }

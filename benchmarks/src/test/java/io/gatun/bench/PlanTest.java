@@ -98,6 +98,7 @@ class PlanTest {
             latency -a arrays D D             | 2 | -a buffer
             latency --against-jucx            | 2 | ucx-tag-latency
             latency --no-peer-errors          | 2 | ucx benchmarks only
+            ucx-tag-bw --registered           | 2 | put, get and atomic
             bw --against-compat               | 2 | latency only
             latency --against-mpi-jar pom.xml | 2 | is not Open MPI's mpi.jar
             latency --csv no/such/x.csv       | 2 | cannot be written

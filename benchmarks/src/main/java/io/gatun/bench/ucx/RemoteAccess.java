@@ -12,6 +12,7 @@ import io.gatun.ucx.Operation;
 import io.gatun.ucx.RegionKey;
 import io.gatun.ucx.RemoteAtomics;
 import io.gatun.ucx.RemoteMemory;
+import io.gatun.ucx.UcxBuffer;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Locale;
@@ -34,7 +35,9 @@ public final class RemoteAccess extends UcxKernel {
     public RemoteAccess(Setup setup, Kind kind, boolean windowed) {
         super(setup, windowed);
         this.kind = kind;
-        MemoryRegion region = link.context().allocate(size);
+        MemoryRegion region = setup.registered()
+                ? link.context().register(UcxBuffer.of(setup.arena().allocate(size, Long.BYTES)))
+                : link.context().allocate(size);
         exposed = region.segment().asSlice(0, size);
         key = RegionKey.fromBytes(Ranks.allGather(world, region.key().toBytes()).get(peer));
         remote = endpoint.open(key);

@@ -88,7 +88,7 @@ class BenchTest {
         boolean jucx = System.getProperty("os.arch").equals("amd64");
         Report current = checked(
                 bench(
-                        line + (jucx ? " --against-jucx" : "") + " -m 8:8 --mpi",
+                        line + (jucx ? " --against-jucx" : "") + " --registered -m 8:8 --mpi",
                         Natives.conda("openmpi5").toString()),
                 "Java",
                 "C",
