@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * and an endpoint begins with the addresses of its lanes.
  */
 final class FullSockets {
+    private static final String DESCRIPTORS = "/proc/self/fd";
     private static final String FDINFO = "/proc/self/fdinfo";
     private static final Pattern WATCH = Pattern.compile("tfd: +(\\d+) events: +(\\w+) data: +(\\w+)");
     private static final int ENDPOINT_WORDS = 8;
@@ -36,8 +37,8 @@ final class FullSockets {
     /** Returns whether it broke any. UCX must then make progress before the close. */
     boolean shutDown(long endpoint) {
         if (epollSets == null) {
-            epollSets = Stream.of(Objects.requireNonNullElse(new File(FDINFO).list(), new String[0]))
-                    .filter(descriptor -> watches(descriptor).find())
+            epollSets = Stream.of(Objects.requireNonNullElse(new File(DESCRIPTORS).list(), new String[0]))
+                    .filter(FullSockets::isEpollSet)
                     .toList();
         }
         List<Long> lanes = LongStream.range(0, ENDPOINT_WORDS)
@@ -56,6 +57,14 @@ final class FullSockets {
             }
         }
         return any;
+    }
+
+    private static boolean isEpollSet(String descriptor) {
+        try {
+            return Files.readSymbolicLink(Path.of(DESCRIPTORS, descriptor)).equals(Path.of("anon_inode:[eventpoll]"));
+        } catch (IOException _) {
+            return false; // Its owner has closed it.
+        }
     }
 
     private static Matcher watches(String descriptor) {
