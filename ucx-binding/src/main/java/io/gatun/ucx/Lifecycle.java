@@ -37,6 +37,7 @@ final class Lifecycle {
     private final Engine engine;
     private State state = State.OPEN;
     private int failureStatus = Statuses.OK;
+    private boolean failedWhileOpen;
     private int inFlight;
     /** These wait for the peer's next bytes, so a disconnect does not wait for them. */
     private int streamReceives;
@@ -67,6 +68,11 @@ final class Lifecycle {
 
     boolean isReleased() {
         return state == State.RELEASED;
+    }
+
+    /** Whether this side began to close before any failure. A peer that answers by closing too can finish first. */
+    boolean closedFirst() {
+        return state != State.OPEN && !failedWhileOpen;
     }
 
     int failureStatus() {
@@ -110,6 +116,7 @@ final class Lifecycle {
         }
         engine.connections.countFailure();
         failureStatus = status;
+        failedWhileOpen = state == State.OPEN;
         mustReport = true;
         endpoint.forbid();
         unsettle();

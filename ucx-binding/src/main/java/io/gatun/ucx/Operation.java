@@ -493,6 +493,8 @@ public final class Operation {
                     status,
                     kind == OperationKind.FLUSH ? "a put or update before this flush" : kind.description,
                     ". The peer has no such region open; it must keep a region until its peers have finished with it");
+        } else if (on != null && kind == OperationKind.STREAM_RECV && on.lifecycle.closedFirst()) {
+            return Statuses.failure(Statuses.CANCELED, kind.description, "");
         } else if (on != null && on.failureStatus() != Statuses.OK) {
             return Statuses.peerFailure(on.failureStatus(), kind.description, on.peer());
         }

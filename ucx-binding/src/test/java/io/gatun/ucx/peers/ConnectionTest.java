@@ -170,6 +170,29 @@ class ConnectionTest extends OnEachLink {
     }
 
     @Test
+    void aCloseCancelsItsWaitingReceivesEvenIfThePeerGoesBeforeItEnds() throws Exception {
+        pair.run(side -> {
+            Endpoint peer = side.connectBySocket();
+            if (side.index == 0) {
+                Operation waiting = peer.tagRecv(UcxBuffer.EMPTY, 9, EXACT_TAG);
+                Operation reading = peer.streamRecv(UcxBuffer.of(new byte[1]));
+                Operation neverReceived = peer.tagSend(UcxBuffer.of(Payload.bytes(1, LARGE)), 1);
+                Operation closing = peer.disconnect();
+                assertFails(Reason.CANCELED, waiting::await);
+                side.barrier();
+                closing.await();
+                assertFails(Reason.CANCELED, reading::await);
+                assertFails(Reason.PEER_FAILED, neverReceived::await);
+            } else {
+                side.mayLog = true; // UCX warns of the message that nobody received.
+                side.barrier();
+                peer.abort();
+            }
+            side.barrier();
+        });
+    }
+
+    @Test
     void aGracefulCloseDeliversWhatWasSentAndThePeerThenLearnsOfIt() throws Exception {
         pair.run(side -> {
             for (boolean bySocket : new boolean[] {true, false}) {
