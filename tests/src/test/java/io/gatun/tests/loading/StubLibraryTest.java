@@ -118,8 +118,8 @@ class StubLibraryTest {
     void withNoMpiInstalledOneMessageSaysWhereItLookedAndWhatToDo() {
         Namespaces.require();
         // In a mount namespace of its own, the job sees each of the system's MPI libraries as a device.
-        String hide =
-                "for f in /usr/lib/*/libmpi.so* /usr/lib/*/libmpich.so*; do mount --bind /dev/null $f; done; exec \"$@\"";
+        String hide = "for f in /usr/lib/*/libmpi.so* /usr/lib/*/libmpich.so*; do"
+                + " [ ! -e $f ] || mount --bind /dev/null $f; done; exec \"$@\"";
         Job job = Job.command(
                         "unshare",
                         "--mount",
