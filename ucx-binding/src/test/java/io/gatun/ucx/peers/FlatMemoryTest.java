@@ -67,12 +67,12 @@ class FlatMemoryTest extends OnEachLink {
     void tenMillionMessagesLeaveNothingBehind() throws Exception {
         assumeTrue(link.isSharedMemory(), "ten million messages take minutes over " + link);
         pair.run(side -> {
-            Endpoint peer = side.connect();
             UcxBuffer small = UcxBuffer.of(side.arena.allocate(8));
             UcxBuffer array = UcxBuffer.of(new byte[8]);
             long[] received = {0};
             Consumer<Operation> count = ended -> received[0] += ended.length() / 8;
             side.worker.onMessage(TYPE, message -> count.accept(message.receive(small)));
+            Endpoint peer = side.connect();
             Usage before = null;
             // Nobody waits for these operations, and most end inside the call that starts them.
             for (int round = 1; round <= 5500; round++) {
