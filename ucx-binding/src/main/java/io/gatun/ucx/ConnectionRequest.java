@@ -72,6 +72,7 @@ public final class ConnectionRequest {
     public void reject() {
         synchronized (listener.answering) {
             if (listener.unanswered.remove(this)) {
+                Handshakes.beforeReject(listener.address(), clientAddress);
                 Statuses.check(ucp_h.ucp_listener_reject(listener.handle, handle), "rejecting a connection");
             }
         }

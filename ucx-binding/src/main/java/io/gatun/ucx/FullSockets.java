@@ -1,6 +1,5 @@
 package io.gatun.ucx;
 
-import io.gatun.loader.internal.Libc;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,7 +28,6 @@ final class FullSockets {
     private static final Pattern WATCH = Pattern.compile("tfd: +(\\d+) events: +(\\w+) data: +(\\w+)");
     private static final int ENDPOINT_WORDS = 8;
     private static final int EPOLLOUT = 4;
-    private static final int SHUT_RDWR = 2;
 
     /** The worker's own sets are among them, as those are as old as it is. */
     private @Nullable List<String> epollSets;
@@ -51,8 +49,7 @@ final class FullSockets {
             for (Matcher watch = watches(set); watch.find(); ) {
                 if ((Long.parseLong(watch.group(2), 16) & EPOLLOUT) != 0
                         && lanes.contains(Long.parseUnsignedLong(watch.group(3), 16))) {
-                    any |= (int) Libc.call(Libc.function("shutdown"), Long.parseLong(watch.group(1)), SHUT_RDWR, 0)
-                            == 0;
+                    any |= NativeSocket.shutDown(Integer.parseInt(watch.group(1)));
                 }
             }
         }

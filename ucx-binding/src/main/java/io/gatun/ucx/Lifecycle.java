@@ -35,6 +35,7 @@ final class Lifecycle {
 
     private final Endpoint endpoint;
     private final Engine engine;
+    private final long born = System.nanoTime();
     private State state = State.OPEN;
     private int failureStatus = Statuses.OK;
     private boolean failedWhileOpen;
@@ -265,11 +266,14 @@ final class Lifecycle {
         List.copyOf(keys).forEach(RemoteMemory::closeUnderGate);
         // UCX refuses a forced close without peer error handling.
         boolean forced = force && engine.context.options().peerErrors();
-        if (forced
-                && !flushed
-                && endpoint.origin != Endpoint.Origin.SOCKET
-                && engine.connections.fullSockets.shutDown(endpoint.handle)) {
-            engine.drain();
+        if (forced && !flushed) {
+            if (endpoint.origin != Endpoint.Origin.SOCKET) {
+                if (engine.connections.fullSockets.shutDown(endpoint.handle)) {
+                    engine.drain();
+                }
+            } else if (failureStatus == Statuses.OK) {
+                Handshakes.beforeAbort(engine, endpoint.handle, born);
+            }
         }
         Operation close = new Operation(engine);
         long params =

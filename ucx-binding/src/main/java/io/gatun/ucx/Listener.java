@@ -70,6 +70,7 @@ public final class Listener implements AutoCloseable {
         worker.engine.gate.enter();
         try {
             if (worker.engine.connections.listeners.remove(this)) {
+                Handshakes.beforeListenerClose(worker.engine, address);
                 synchronized (answering) {
                     unanswered.forEach(ConnectionRequest::reject);
                     ucp_h.ucp_listener_destroy(handle);
