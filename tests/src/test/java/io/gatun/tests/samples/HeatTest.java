@@ -82,6 +82,30 @@ class HeatTest {
         }
     }
 
+    /** With Open MPI 4.1's data sieving, many saves lose some of the last rank's points. */
+    @MpiTest(ranks = 3)
+    void everySaveHoldsEveryRanksPoints(Comm comm) throws IOException {
+        Path checkpoint = folder.resolve("checkpoint");
+        int rounds = System.getenv().getOrDefault("GATUN_TEST_ROW", "").startsWith("openmpi") ? 40 : 2;
+        int wrong = 0;
+        try (Plate plate = new Plate(comm, 13)) {
+            for (int round = 0; round < rounds; round++) {
+                double[] points = after(plate, 1);
+                Checkpoint.save(plate, checkpoint);
+                if (comm.rank() == 0) {
+                    double[] saved = new double[points.length];
+                    ByteBuffer.wrap(Files.readAllBytes(checkpoint))
+                            .order(ByteOrder.LITTLE_ENDIAN)
+                            .position(32)
+                            .asDoubleBuffer()
+                            .get(saved);
+                    wrong += Arrays.equals(saved, points) ? 0 : 1;
+                }
+            }
+        }
+        assertThat(wrong).as("wrong saves of %d", rounds).isZero();
+    }
+
     private static byte[] file(long version, long n, double... points) {
         ByteBuffer bytes = ByteBuffer.allocate(32 + 8 * points.length).order(ByteOrder.LITTLE_ENDIAN);
         bytes.put("GATUNHT\n".getBytes(StandardCharsets.US_ASCII))
