@@ -1,11 +1,9 @@
 package io.gatun.ucx;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.LongStream;
@@ -23,7 +21,6 @@ import org.jspecify.annotations.Nullable;
  * and an endpoint begins with the addresses of its lanes.
  */
 final class FullSockets {
-    private static final String DESCRIPTORS = "/proc/self/fd";
     private static final String FDINFO = "/proc/self/fdinfo";
     private static final Pattern WATCH = Pattern.compile("tfd: +(\\d+) events: +(\\w+) data: +(\\w+)");
     private static final int ENDPOINT_WORDS = 8;
@@ -35,7 +32,7 @@ final class FullSockets {
     /** Returns whether it broke any. UCX must then make progress before the close. */
     boolean shutDown(long endpoint) {
         if (epollSets == null) {
-            epollSets = Stream.of(Objects.requireNonNullElse(new File(DESCRIPTORS).list(), new String[0]))
+            epollSets = Stream.of(NativeSocket.openDescriptors())
                     .filter(FullSockets::isEpollSet)
                     .toList();
         }
@@ -58,7 +55,8 @@ final class FullSockets {
 
     private static boolean isEpollSet(String descriptor) {
         try {
-            return Files.readSymbolicLink(Path.of(DESCRIPTORS, descriptor)).equals(Path.of("anon_inode:[eventpoll]"));
+            return Files.readSymbolicLink(Path.of(NativeSocket.DESCRIPTORS, descriptor))
+                    .equals(Path.of("anon_inode:[eventpoll]"));
         } catch (IOException _) {
             return false; // Its owner has closed it.
         }

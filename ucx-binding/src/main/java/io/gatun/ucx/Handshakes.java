@@ -6,6 +6,8 @@ import java.net.InetSocketAddress;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Steps around two crashes of UCX when a connection by TCP socket ends during its handshake.
@@ -25,16 +27,10 @@ final class Handshakes {
     private Handshakes() {}
 
     /** Lets an endpoint that was made at {@code born} finish its handshake. Under the worker's gate. */
-    static void beforeAbort(Engine engine, long endpoint, long born) {
-        if (System.nanoTime() - born < HANDSHAKE_NANOS) {
-            Operation flush = new Operation(engine);
-            long result = Ucp.flushEndpoint(endpoint, flush.begin(OperationKind.FLUSH, 0));
-            if (Statuses.isRequest(result)) {
-                flush.posted(result, null);
-                while (!flush.poll() && System.nanoTime() - born < HANDSHAKE_NANOS) {
-                    makeWay(engine);
-                }
-            }
+    static void beforeAbort(Engine engine, long born, Supplier<@Nullable Operation> startFlush) {
+        Operation flush = System.nanoTime() - born < HANDSHAKE_NANOS ? startFlush.get() : null;
+        while (flush != null && !flush.poll() && System.nanoTime() - born < HANDSHAKE_NANOS) {
+            makeWay(engine);
         }
         engine.drain();
     }

@@ -214,8 +214,7 @@ final class Lifecycle {
         }
         if (state == State.PARTING && isStageDone() && failureStatus == Statuses.OK) {
             state = State.FLUSHING;
-            Operation flush = new Operation(engine);
-            stage = tracked(flush, Ucp.flushEndpoint(endpoint.handle, flush.begin(OperationKind.FLUSH, 0)));
+            stage = startFlush();
         }
         if (state == State.FLUSHING && isStageDone()) {
             // Without a socket, only a forced close frees the endpoint before its worker goes. All is delivered by now.
@@ -237,6 +236,11 @@ final class Lifecycle {
         long params = send.begin(OperationKind.CLOSE, engine.params.flags(protocol | ucp_h.UCP_AM_SEND_FLAG_REPLY()));
         long anyByte = engine.params.none;
         return tracked(send, Ucp.amSend(endpoint.handle, Inbox.GOODBYE, 0, 0, anyByte, 1, params));
+    }
+
+    private @Nullable Operation startFlush() {
+        Operation flush = new Operation(engine);
+        return tracked(flush, Ucp.flushEndpoint(endpoint.handle, flush.begin(OperationKind.FLUSH, 0)));
     }
 
     private void answerGoodbye() {
@@ -267,13 +271,7 @@ final class Lifecycle {
         // UCX refuses a forced close without peer error handling.
         boolean forced = force && engine.context.options().peerErrors();
         if (forced && !flushed) {
-            if (endpoint.origin != Endpoint.Origin.SOCKET) {
-                if (engine.connections.fullSockets.shutDown(endpoint.handle)) {
-                    engine.drain();
-                }
-            } else if (failureStatus == Statuses.OK) {
-                Handshakes.beforeAbort(engine, endpoint.handle, born);
-            }
+            prepareCutOff();
         }
         Operation close = new Operation(engine);
         long params =
@@ -283,6 +281,16 @@ final class Lifecycle {
                 ucp_h.ucp_ep_close_nbx(Native.pointer(endpoint.handle), Native.pointer(params))
                         .address());
         unsettle();
+    }
+
+    /** Steps around the crashes that UCX has when it closes a TCP socket that is still in use. */
+    private void prepareCutOff() {
+        boolean bySocket = endpoint.origin == Endpoint.Origin.SOCKET;
+        if (bySocket && failureStatus == Statuses.OK) {
+            Handshakes.beforeAbort(engine, born, this::startFlush);
+        } else if (!bySocket && engine.connections.fullSockets.shutDown(endpoint.handle)) {
+            engine.drain();
+        }
     }
 
     /** Null if the stage has ended at once. If it failed, the peer is gone, and there is nothing to wait for either. */

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A socket that UCX owns and does not tell of, as the kernel describes it. One that listens has no peer. */
 record NativeSocket(int descriptor, @Nullable InetSocketAddress peer) {
+    static final String DESCRIPTORS = "/proc/self/fd";
+
     private static final int SOL_SOCKET = 1;
     /** Unlike {@code getpeername}, it answers after the peer has reset the connection. */
     private static final int SO_PEERNAME = 28;
@@ -32,6 +34,10 @@ record NativeSocket(int descriptor, @Nullable InetSocketAddress peer) {
     private static final MemorySegment GETSOCKNAME = Libc.function("getsockname");
     private static final MemorySegment GETSOCKOPT = Libc.function("getsockopt");
 
+    static String[] openDescriptors() {
+        return Objects.requireNonNullElse(new File(DESCRIPTORS).list(), new String[0]);
+    }
+
     /** Finds a listener's own socket and those that it has taken, with one system call for each open descriptor. */
     static List<NativeSocket> boundTo(InetSocketAddress listener) {
         int family = listener.getAddress() instanceof Inet6Address ? ucp_h.AF_INET6() : ucp_h.AF_INET();
@@ -39,7 +45,7 @@ record NativeSocket(int descriptor, @Nullable InetSocketAddress peer) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment name = sockaddr_in6.allocate(arena);
             MemorySegment length = arena.allocate(JAVA_INT);
-            for (String entry : Objects.requireNonNullElse(new File("/proc/self/fd").list(), new String[0])) {
+            for (String entry : openDescriptors()) {
                 int descriptor = Integer.parseInt(entry);
                 length.set(JAVA_INT, 0, (int) name.byteSize());
                 if ((int) Libc.call(GETSOCKNAME, descriptor, name.address(), length.address()) == 0
