@@ -77,14 +77,18 @@ class CoverageTest {
         Map<String, String> origins = origins();
         List<Row> rows = rows();
         StringBuilder page = new StringBuilder("""
-                # From C to Java
+                # The index of C functions
 
-                Every function of MPI 5.0's C interface, and of the ULFM and GPU extensions, with the Java that does its job:
-                %d have one, and %d say why not. Counts are `long`, so the same method stands for a function's `_c` form.
-                "Since" is the version of MPI that brought the C function. If the library lacks a function that a method needs,
-                the method throws `UnsupportedOperationException`; `mpi.supports("MPI_Psend_init")` asks first.
+                This page lists every function of MPI 5.0's C interface, and of the ULFM and GPU extensions. %d of them have a
+                Java method, and for the other %d the table says why not. Counts are `long`, so each method also stands for its
+                function's `_c` form.
 
-                `CoverageTest` makes this page from `mpi-functions.txt` in the `tests` module.
+                "Since" is the version of MPI that introduced the C function. If your library lacks a function that a method needs,
+                the method throws `UnsupportedOperationException`. You can ask in advance with `mpi.supports("MPI_Psend_init")`.
+                A note such as "not called on Open MPI" means that the method works there, but uses other C functions to avoid
+                [a bug in the library](library-bugs.md#files).
+
+                <!-- CoverageTest makes this page from mpi-functions.txt in the tests module. -->
                 """.formatted(
                         rows.stream().filter(row -> !row.member.isEmpty()).count(),
                         rows.stream().filter(row -> row.member.isEmpty()).count()));

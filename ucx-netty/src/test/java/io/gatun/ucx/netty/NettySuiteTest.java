@@ -66,7 +66,7 @@ import org.junit.jupiter.api.condition.DisabledIfEnvironmentVariable;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.platform.commons.support.ReflectionSupport;
 
-/** The socket tests of Netty's own suite. docs/netty.md lists those that cannot apply. */
+/** The socket tests of Netty's own suite. docs/internals.md lists those that cannot apply. */
 @Tag("ucx")
 @DisabledIfEnvironmentVariable(
         named = "GATUN_TEST_ROW",
