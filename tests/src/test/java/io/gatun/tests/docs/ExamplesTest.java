@@ -132,7 +132,8 @@ class ExamplesTest {
     @ParameterizedTest
     @MethodSource("otherTranscripts")
     void commandsPrintWhatThePagesShow(Transcript shown) {
-        String tools = System.getenv().getOrDefault("GATUN_TEST_PREFIX", "/usr") + "/bin";
+        String prefix = System.getenv().getOrDefault("GATUN_TEST_PREFIX", "/usr");
+        String tools = prefix + "/bin";
         if (shown.script().contains("mpicc")) {
             Skip.unlessInstalled(Files.exists(Path.of(tools, "mpicc")), "mpicc");
         }
@@ -143,9 +144,10 @@ class ExamplesTest {
                 tools);
         Job.Result result = Job.command("sh", "-ec", shown.script())
                 .env("PATH", path + ":" + System.getenv("PATH"))
-                // conda-forge's mpicc asks for a compiler of conda-forge's.
+                // conda-forge's mpicc asks for a compiler of conda-forge's, and may not record where its library is.
                 .env("OMPI_CC", "gcc")
                 .env("MPICH_CC", "gcc")
+                .env("LD_RUN_PATH", prefix + "/lib")
                 .directory(folder)
                 .run();
         shown.assertShownIn(result.output());
