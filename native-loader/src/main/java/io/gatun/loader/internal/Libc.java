@@ -94,12 +94,22 @@ public final class Libc {
 
     /** Returns the file that an address was loaded from. */
     public static @Nullable Path fileOf(long address) {
+        long name = dlInfo(address, 0);
+        return name == 0 ? null : Path.of(string(name)).toAbsolutePath();
+    }
+
+    /** Returns where the file that holds an address is mapped, or 0. */
+    public static long baseOf(long address) {
+        return dlInfo(address, 1);
+    }
+
+    /** Returns a field of {@code Dl_info}, which begins with {@code dli_fname} and {@code dli_fbase}. */
+    private static long dlInfo(long address, int field) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment info = arena.allocate(JAVA_LONG, 4); // Dl_info, which begins with dli_fname
-            if ((int) call(function("dladdr"), address, info.address(), 0) == 0) {
-                return null;
-            }
-            return Path.of(string(info.get(JAVA_LONG, 0))).toAbsolutePath();
+            MemorySegment info = arena.allocate(JAVA_LONG, 4);
+            return (int) call(function("dladdr"), address, info.address(), 0) == 0
+                    ? 0
+                    : info.getAtIndex(JAVA_LONG, field);
         }
     }
 

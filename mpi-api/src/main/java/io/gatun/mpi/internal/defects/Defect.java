@@ -148,6 +148,8 @@ public enum Defect {
     OVERRUNS_PATHS(OPEN_MPI.before("5.0.10")),
 
     // Jobs.
+    /** Every poll calls {@code sched_yield}, which takes several times as long as a small message. No setting stops it. */
+    YIELDS_AT_EVERY_POLL(MPICH.from("5")),
     /** Finalize hangs or crashes while communicators to other jobs are open. */
     CONNECTED_FINALIZE_HANGS(OPEN_MPI.all()),
     /** Finalize waits for ever for a rank that has died. */

@@ -20,6 +20,7 @@ import io.gatun.loader.internal.Libc;
 import io.gatun.loader.internal.library.LoadedMpi;
 import io.gatun.loader.internal.library.MpiLoader;
 import io.gatun.loader.internal.library.Signals;
+import io.gatun.loader.internal.memory.Yields;
 import io.gatun.mpi.ErrorClass;
 import io.gatun.mpi.MpiException;
 import io.gatun.mpi.ThreadLevel;
@@ -71,6 +72,8 @@ public final class Startup {
         Signals.restore(handlers);
         ThreadLevel granted = ThreadLevels.fromNative(ask(code, answer));
 
+        thinYields(granted);
+
         // The level that was asked is the one enforced, so that a program does not come to rely on a generous library.
         ThreadGate.open(takesLess && granted.compareTo(level) < 0 ? granted : level);
         try (Call call = Call.enter("Mpi.init")) {
@@ -79,6 +82,16 @@ public final class Startup {
             requireFinalAbi(call);
         }
         return granted;
+    }
+
+    /** Threads that share the library need its yields to get at its lock, and a user who throttles it has asked for them. */
+    private static void thinYields(ThreadLevel granted) {
+        if (Defect.YIELDS_AT_EVERY_POLL.isPresent()
+                && Abi.library().vendor().equals("MPICH") // A derivative may yield for reasons of its own.
+                && granted != ThreadLevel.MULTIPLE
+                && System.getenv("MPIR_CVAR_CH4_PROGRESS_THROTTLE") == null) {
+            Yields.thin(MpiLoader.load().library().own("PMPI_Init"));
+        }
     }
 
     /** Opens the gate to an MPI that native code has started. */
