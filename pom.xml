@@ -80,6 +80,11 @@
       </dependency>
       <dependency>
         <groupId>io.gatun</groupId>
+        <artifactId>gatun-mpich</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.gatun</groupId>
         <artifactId>gatun-mpi-junit</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -287,9 +292,10 @@
       </build>
     </profile>
     <profile>
-      <!-- Sources and Javadoc jars, and the distribution archive. -->
+      <!-- Sources and Javadoc jars, the bundled MPI, which needs micromamba, mamba or conda, and the archive. -->
       <id>release</id>
       <modules>
+        <module>mpich-runtime</module>
         <module>distribution</module>
       </modules>
       <build>

@@ -47,6 +47,11 @@
       </dependency>
       <dependency>
         <groupId>io.gatun</groupId>
+        <artifactId>gatun-mpich</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.gatun</groupId>
         <artifactId>gatun-mpi-junit</artifactId>
         <version>${project.version}</version>
       </dependency>

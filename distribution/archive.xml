@@ -20,9 +20,17 @@
         <include>docs/**</include>
         <include>samples/src/main/**</include>
         <include>samples/starter/pom.xml</include>
+        <include>samples/starter/*.gradle</include>
         <include>samples/starter/README.md</include>
         <include>samples/starter/src/**</include>
         <include>ucx-netty/src/test/java/**/GrpcEcho.java</include>
+      </includes>
+    </fileSet>
+    <fileSet>
+      <directory>target/repository</directory>
+      <outputDirectory>repository</outputDirectory>
+      <includes>
+        <include>**/gatun-*-${project.version}*.*</include>
       </includes>
     </fileSet>
   </fileSets>
@@ -32,6 +40,8 @@
       <useProjectArtifact>false</useProjectArtifact>
       <excludes>
         <exclude>io.gatun:gatun-samples</exclude>
+        <exclude>io.gatun:gatun-bom</exclude>
+        <exclude>io.gatun:gatun-mpi-junit</exclude>
         <exclude>com.google.errorprone:*</exclude>
       </excludes>
     </dependencySet>

@@ -11,12 +11,26 @@
   <artifactId>gatun-distribution</artifactId>
   <packaging>pom</packaging>
   <name>Gatun distribution</name>
-  <description>The archive with bin/gatun, the jars, the samples and the docs.</description>
+  <description>The archive with bin/gatun, the jars, a Maven repository, the samples and the docs.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.gatun</groupId>
       <artifactId>gatun-cli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.gatun</groupId>
+      <artifactId>gatun-mpich</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.gatun</groupId>
+      <artifactId>gatun-mpi-junit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.gatun</groupId>
+      <artifactId>gatun-bom</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
     </dependency>
     <dependency>
       <groupId>io.gatun</groupId>
@@ -38,6 +52,71 @@
   <build>
     <finalName>gatun-${project.version}</finalName>
     <plugins>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <outputDirectory>${project.build.directory}/repository</outputDirectory>
+          <useRepositoryLayout>true</useRepositoryLayout>
+          <includeGroupIds>io.gatun</includeGroupIds>
+          <overWriteReleases>true</overWriteReleases>
+        </configuration>
+        <executions>
+          <execution>
+            <id>jars</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <copyPom>true</copyPom>
+              <addParentPoms>true</addParentPoms>
+              <excludeArtifactIds>gatun-samples</excludeArtifactIds>
+            </configuration>
+          </execution>
+          <execution>
+            <id>sources</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <classifier>sources</classifier>
+              <excludeArtifactIds>gatun-samples,gatun-bom</excludeArtifactIds>
+            </configuration>
+          </execution>
+          <execution>
+            <id>javadoc</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <classifier>javadoc</classifier>
+              <excludeArtifactIds>gatun-samples,gatun-bom,gatun-mpich</excludeArtifactIds>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- Maven warns of each file in a repository that has no checksum. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <checksum algorithm="SHA-1" fileext=".sha1" forceoverwrite="true">
+                  <fileset dir="${project.build.directory}/repository" includes="**/*.jar,**/*.pom"/>
+                </checksum>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.8.0</version>

@@ -11,7 +11,16 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <junit.version>6.1.3</junit.version>
+    <!-- The repository in Gatun's archive. If you move this project, give its address: file:///opt/gatun-0.2.0/repository -->
+    <gatun.repository>${project.baseUri}../../repository</gatun.repository>
   </properties>
+
+  <repositories>
+    <repository>
+      <id>gatun</id>
+      <url>${gatun.repository}</url>
+    </repository>
+  </repositories>
 
   <dependencyManagement>
     <dependencies>
@@ -27,8 +36,9 @@
 
   <dependencies>
     <dependency>
+      <!-- gatun-mpi is the same without the MPI that serves when the machine has none. -->
       <groupId>io.gatun</groupId>
-      <artifactId>gatun-mpi</artifactId>
+      <artifactId>gatun-mpich</artifactId>
     </dependency>
     <dependency>
       <groupId>io.gatun</groupId>
@@ -63,7 +73,7 @@
         <version>3.5.1</version>
       </plugin>
       <plugin>
-        <!-- Makes target/starter-all.jar, which is all that a cluster needs beside its JDK and MPI. -->
+        <!-- Makes target/starter-all.jar, which needs only a JDK, and on a cluster its MPI. -->
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
         <executions>

@@ -11,6 +11,12 @@ declare -A CONDA_PACKAGES=(
     [impi]="impi_rt=2021.17"
     [mvapich]="mvapich=4.1"
     [jdk]="openjdk=25 maven=3.9"
+    [gradle]="gradle=9.3.1"
+    # What gatun-mpich is made of, and the tool that strips it. This build of libxml2 needs no ICU.
+    [bundle]="mpich=5.0.2=h76636b3_0 ucx=1.22.0=h6cc3e34_1 libfabric1=2.6.0=h6b3ec72_0 rdma-core=65.0=h7b4f2e6_0 \
+        libnl=3.11.0=hb03c661_1 libgcc=16.2.0=ha9f2e26_7 libhwloc=2.15.0=default_hd7c4d0c_1001 \
+        libxml2-16=2.15.4=hbdfff7e_1 libiconv=1.18=h0cb94f2_3 libzlib=1.3.2=h25fd6f3_3 \
+        binutils_impl_linux-64=2.46.1=default_hfdba357_103 zstd=1.5.7=hb78ec9c_7"
 )
 
 # Prints the upstream version of a Debian package.

@@ -38,20 +38,28 @@ apt_install() {
     apt_get install --no-install-recommends "${missing[@]}"
 }
 
-# conda_install NAME: makes the environment $GATUN_CACHE/NAME, unless it has its pinned packages. Fails if it cannot.
+# conda_install NAME [OPTION]...: makes $GATUN_CACHE/NAME, unless it has its pinned packages. Fails if it cannot.
 conda_install() {
     local prefix=$GATUN_CACHE/$1 packages package complete=1 tool
     read -ra packages <<<"${CONDA_PACKAGES[$1]}"
     for package in "${packages[@]}"; do
-        compgen -G "$prefix/conda-meta/${package/=/-}[.-]*.json" >/dev/null || complete=
+        compgen -G "$prefix/conda-meta/${package//=/-}[.-]*json" >/dev/null || complete=
     done
     [[ -n $complete && ! -e $prefix.unfinished ]] && return 0
     tool=$(type -P micromamba mamba conda | head -n 1) || :
     [[ -n $tool ]] || return 1
     say "Installing from conda-forge into $prefix: ${packages[*]}"
     mkdir -p "$GATUN_CACHE" && touch "$prefix.unfinished" && rm -rf "$prefix" &&
-        timeout --foreground 900 "$tool" create -y -q -p "$prefix" --override-channels -c conda-forge "${packages[@]}" >/dev/null &&
+        timeout --foreground 900 "$tool" create -y -q -p "$prefix" --override-channels -c conda-forge "${@:2}" \
+            "${packages[@]}" >/dev/null &&
         rm "$prefix.unfinished"
+}
+
+# Installs what mpich-runtime/assemble reads. The packages stay unpacked in a folder that no `conda clean` empties.
+provide_bundle() {
+    [[ $(uname -m) == x86_64 ]] || return 1
+    [[ -d $GATUN_CACHE/bundle-packages ]] || rm -rf "$GATUN_CACHE/bundle"
+    CONDA_PKGS_DIRS=$GATUN_CACHE/bundle-packages conda_install bundle --no-deps
 }
 
 # Sets JAVA_HOME and PATH to the first JDK that is new enough.
@@ -72,7 +80,11 @@ find_jdk() {
 need_jdk() {
     find_jdk || { { apt_install openjdk-25-jdk-headless || conda_install jdk; } && find_jdk; } ||
         die "Gatun needs JDK 25 or later. There is none here, and neither apt-get nor conda can install one for this user.
-Load a JDK module, or unpack any JDK 25 and set JAVA_HOME, or put micromamba on PATH. Then run this again."
+Load a JDK module, or get Temurin 25 from https://adoptium.net/temurin/releases/?version=25 (Linux, $(uname -m | sed s/x86_64/x64/), JDK, .tar.gz).
+It needs no root:
+    mkdir -p ~/jdk-25 && tar -xzf OpenJDK25U-jdk_*_linux_*.tar.gz -C ~/jdk-25 --strip-components=1
+    export JAVA_HOME=~/jdk-25
+Then run this again."
 }
 
 need_maven() {

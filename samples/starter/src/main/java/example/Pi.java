@@ -16,7 +16,8 @@ public final class Pi {
     }
 
     public static void main(String[] args) {
-        Mpi.run(mpi -> {
+        // Two ranks, unless a launcher such as mpirun has started this.
+        Mpi.run(2, mpi -> {
             Comm world = mpi.world();
             double pi = integrate(world, 1_000_000);
             if (world.rank() == 0) {

@@ -21,6 +21,11 @@ final class ClassPath {
         return jars("gatun-(loader|ucx|mpi)|slf4j-api" + (compat ? "|gatun-mpi-compat" : ""));
     }
 
+    /** Returns the bundled MPI's jar, if the command has it. A rank that it starts is given the unpacked library. */
+    static List<String> bundledMpi() {
+        return jars("gatun-mpich");
+    }
+
     /** Returns the jars that a rank needs on the way to its first message. */
     static List<String> startUp() {
         return jars("gatun-(loader|mpi)");

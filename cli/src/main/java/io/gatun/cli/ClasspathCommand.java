@@ -1,5 +1,7 @@
 package io.gatun.cli;
 
+import java.util.ArrayList;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -10,6 +12,8 @@ final class ClasspathCommand implements Runnable {
 
     @Override
     public void run() {
-        System.out.println(ClassPath.join(ClassPath.libraries(compat)));
+        List<String> jars = new ArrayList<>(ClassPath.libraries(compat));
+        jars.addAll(ClassPath.bundledMpi());
+        System.out.println(ClassPath.join(jars));
     }
 }

@@ -1,12 +1,7 @@
 package io.gatun.cli;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-
 import io.gatun.loader.internal.Libc;
 import java.io.IOException;
-import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
-import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,8 +16,6 @@ final class Commands {
     private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./-]+");
     private static final Pattern QUOTED = Pattern.compile("'([^']*)'|\"([^\"]*)\"");
     private static final Pattern WORD = Pattern.compile("(?:'[^']*'|\"[^\"]*\"|\\S)++");
-    private static final int SIG_SETMASK = 2;
-    private static final int SIGSET_BYTES = 128;
 
     private Commands() {}
 
@@ -78,35 +71,9 @@ final class Commands {
         }
     }
 
-    /**
-     * Replaces this process with a command. The launcher then gets signals and gives its exit status at first hand, and
-     * no idle JVM stays on the node.
-     *
-     * @return only on failure: the exception to throw
-     */
+    /** Replaces this process with a command, and returns the exception to throw if that fails. */
     static UsageException become(List<String> command) {
-        System.out.flush();
-        try (Arena arena = Arena.ofConfined()) {
-            List<byte[]> words = encode(command);
-            MemorySegment argv = arena.allocate(ADDRESS, words.size() + 1L);
-            for (int i = 0; i < words.size(); i++) {
-                MemorySegment word = arena.allocate(words.get(i).length + 1L);
-                argv.setAtIndex(ADDRESS, i, word.copyFrom(MemorySegment.ofArray(words.get(i))));
-            }
-            // The JVM blocks SIGQUIT in its threads, and the mask would be inherited.
-            Libc.call(
-                    Libc.function("sigprocmask"),
-                    SIG_SETMASK,
-                    arena.allocate(SIGSET_BYTES).address(),
-                    0);
-            Libc.call(Libc.function("execvp"), argv.get(ADDRESS, 0).address(), argv.address(), 0);
-        }
+        Libc.exec(command);
         return new UsageException(command.getFirst() + " cannot be run. Check that it is a program for this machine.");
-    }
-
-    /** Encodes words as this JVM decoded its own. */
-    private static List<byte[]> encode(List<String> words) {
-        Charset charset = Charset.forName(System.getProperty("sun.jnu.encoding"), StandardCharsets.UTF_8);
-        return words.stream().map(word -> word.getBytes(charset)).toList();
     }
 }

@@ -16,7 +16,10 @@ final class LaunchOptions {
     @Nullable
     Integer ranks;
 
-    @Option(names = "--mpi", paramLabel = "PREFIX", description = "The MPI to use: its prefix, or its library file.")
+    @Option(
+            names = "--mpi",
+            paramLabel = "PREFIX",
+            description = "The MPI to use: its prefix, its library file, or `bundled`.")
     @Nullable
     String mpi;
 

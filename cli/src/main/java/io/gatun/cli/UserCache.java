@@ -1,5 +1,6 @@
 package io.gatun.cli;
 
+import io.gatun.loader.internal.library.Search;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -15,11 +16,7 @@ final class UserCache {
     private UserCache() {}
 
     static Path folder() {
-        String cache = System.getenv().getOrDefault("XDG_CACHE_HOME", "");
-        String home = System.getenv().getOrDefault("HOME", System.getProperty("user.home"));
-        return (cache.isEmpty() ? Path.of(home, ".cache") : Path.of(cache))
-                .resolve("gatun/run")
-                .toAbsolutePath();
+        return new Search(System.getenv()).cache().resolve("run");
     }
 
     /** Returns a file that is named after its content, so that a later change never disturbs a running job. */

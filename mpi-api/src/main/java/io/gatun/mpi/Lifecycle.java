@@ -9,6 +9,7 @@ import io.gatun.mpi.internal.check.Checker;
 import io.gatun.mpi.internal.comm.MixedJob;
 import io.gatun.mpi.internal.doctor.LoadCheck;
 import io.gatun.mpi.internal.frame.Ranks;
+import io.gatun.mpi.internal.process.SelfLaunch;
 import io.gatun.mpi.internal.process.Startup;
 import io.gatun.mpi.internal.trace.Profiler;
 import io.gatun.mpi.internal.trace.StallWatch;
@@ -39,6 +40,10 @@ final class Lifecycle {
 
     static synchronized Mpi init(ThreadLevel level, boolean takesLess) {
         requireNew("Mpi.init");
+        String ranks = System.getProperty(SelfLaunch.RANKS);
+        if (ranks != null) {
+            SelfLaunch.toRanks(ranks);
+        }
         LoadedMpi loaded = Startup.prepare(level);
         LoadCheck.beforeInit();
         ThreadLevel granted = Startup.init(level, takesLess);
@@ -63,6 +68,14 @@ final class Lifecycle {
                     mpi.parent().isNull());
         }
         return mpi;
+    }
+
+    /** The property overrides the number, and {@link #init} acts on it. */
+    static synchronized void launch(int ranks) {
+        requireNew("Mpi.run");
+        if (System.getProperty(SelfLaunch.RANKS) == null) {
+            SelfLaunch.toRanks(Integer.toString(ranks));
+        }
     }
 
     static synchronized Mpi join() {

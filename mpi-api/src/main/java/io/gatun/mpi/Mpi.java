@@ -81,6 +81,24 @@ public final class Mpi implements Environment, Ports, Buffering, ErrorCodes {
         }
     }
 
+    /** Calls {@link #run(int, ThreadLevel, Body)} at {@link ThreadLevel#FUNNELED}. */
+    public static void run(int ranks, Body body) {
+        run(ranks, ThreadLevel.FUNNELED, body);
+    }
+
+    /**
+     * As {@link #run(ThreadLevel, Body)}, for a program that needs no launcher. If none started this JVM, the process
+     * becomes one, and runs its own {@code java} command as so many ranks, each from the start of {@code main}. So call
+     * it first: what comes before it runs once more. Under a launcher, the launcher's count holds, and under a debugger
+     * this JVM is the only rank.
+     *
+     * <p>{@code -Dgatun.mpi.ranks=N} overrides the number, and has the same effect on a program that gives none.
+     */
+    public static void run(int ranks, ThreadLevel level, Body body) {
+        Lifecycle.launch(ranks);
+        run(level, body);
+    }
+
     /**
      * Starts MPI, for a framework that cannot wrap its work in {@link #run}. The same thread must call {@link #finish},
      * or a shutdown hook once that thread has ended or called {@link System#exit}. Until then, an exception that this

@@ -1,5 +1,6 @@
 package io.gatun.loader;
 
+import io.gatun.loader.internal.library.BundledMpi;
 import io.gatun.loader.internal.library.JobEnvironment;
 import io.gatun.loader.internal.library.MpiSearch;
 import io.gatun.loader.internal.library.Search;
@@ -9,7 +10,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /**
  * The {@code mpiexec} that belongs to an MPI library. Nothing here loads native code or starts a process.
@@ -46,7 +46,8 @@ public record MpiLauncher(Kind kind, Path program, Path library) {
 
     /**
      * Finds the library that this process would load: the one named by {@code gatun.mpi.library} or {@code
-     * GATUN_MPI_LIBRARY}, else the launcher's, else the one that the paths and the system offer.
+     * GATUN_MPI_LIBRARY}, else the launcher's, else the one that the paths and the system offer, else that of {@code
+     * gatun-mpich}, which is unpacked if need be.
      *
      * @return the library's file
      * @throws LoadException if there is none
@@ -58,7 +59,7 @@ public record MpiLauncher(Kind kind, Path program, Path library) {
     /**
      * Finds a library by name.
      *
-     * @param name an installation's prefix, a library file or a soname
+     * @param name an installation's prefix, a library file, a soname, or {@code bundled}
      * @return the library's file
      * @throws LoadException if there is none
      */
@@ -168,6 +169,11 @@ public record MpiLauncher(Kind kind, Path program, Path library) {
                 command.add("--allow-run-as-root");
             }
         }
+        if (BundledMpi.is(library) && ranks > Ranges.parse(Ranges.affinity()).cardinality()) {
+            // MPICH's collectives in shared memory never yield, so each would take a time slice. All ranks must agree.
+            command.addAll(
+                    List.of("-genv", "MPIR_CVAR_POSIX_NUM_COLLS_THRESHOLD", Integer.toString(Integer.MAX_VALUE)));
+        }
         command.addAll(options);
         for (Application application : applications) {
             command.addAll(List.of("-n", Integer.toString(application.ranks())));
@@ -186,7 +192,7 @@ public record MpiLauncher(Kind kind, Path program, Path library) {
     private static boolean needsOversubscribing(int ranks, List<String> options) {
         boolean usersChoice = options.stream()
                 .anyMatch(option -> option.matches("-H|--?(host|hostfile|machinefile)(=.*)?|(?i:.*oversubscribe.*)"));
-        boolean allocated = Stream.of("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID").anyMatch(System.getenv()::containsKey);
+        boolean allocated = JobEnvironment.batchVariable(System.getenv()) != null;
         long cores = Ranges.parse(Ranges.affinity()).stream()
                 .mapToObj(cpu ->
                         Search.read(Path.of("/sys/devices/system/cpu/cpu" + cpu, "topology/thread_siblings_list")))

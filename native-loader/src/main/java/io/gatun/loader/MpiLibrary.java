@@ -1,5 +1,6 @@
 package io.gatun.loader;
 
+import io.gatun.loader.internal.library.BundledMpi;
 import java.nio.file.Path;
 
 /**
@@ -12,9 +13,14 @@ import java.nio.file.Path;
  * @param description the whole text of {@code MPI_Get_library_version}
  */
 public record MpiLibrary(Path path, MpiAbi abi, String vendor, String version, String description) {
-    /** Returns the vendor and version, such as {@code Open MPI 5.0.11}. */
+    /** {@return whether it is the MPI of {@code gatun-mpich}, and not one that is installed} */
+    public boolean isBundled() {
+        return BundledMpi.is(path);
+    }
+
+    /** Returns the vendor and version, such as {@code Open MPI 5.0.11} or {@code MPICH 5.0.2 (bundled)}. */
     @Override
     public String toString() {
-        return vendor + " " + version;
+        return vendor + " " + version + (isBundled() ? " (bundled)" : "");
     }
 }

@@ -8,7 +8,10 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +27,9 @@ public final class Libc {
     public static final int RTLD_NOLOAD = 4;
     public static final int RTLD_GLOBAL = 0x100;
     public static final long RTLD_DEFAULT = 0;
+
+    private static final int SIG_SETMASK = 2;
+    private static final int SIGSET_BYTES = 128;
 
     private Libc() {}
 
@@ -129,6 +135,35 @@ public final class Libc {
         try (Arena arena = Arena.ofConfined()) {
             call(function("unsetenv"), arena.allocateFrom(name).address(), 0, 0);
         }
+    }
+
+    /**
+     * Replaces this process with a command, and returns only if that fails. A launcher then gets signals and gives its
+     * exit status at first hand, and no idle JVM stays on the node.
+     */
+    public static void exec(List<String> command) {
+        System.out.flush();
+        System.err.flush();
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment argv = arena.allocate(JAVA_LONG, command.size() + 1L);
+            for (int i = 0; i < command.size(); i++) {
+                byte[] word = command.get(i).getBytes(commandEncoding());
+                MemorySegment text = arena.allocate(word.length + 1L).copyFrom(MemorySegment.ofArray(word));
+                argv.setAtIndex(JAVA_LONG, i, text.address());
+            }
+            // The JVM blocks SIGQUIT in its threads, and the mask would be inherited.
+            call(
+                    function("sigprocmask"),
+                    SIG_SETMASK,
+                    arena.allocate(SIGSET_BYTES).address(),
+                    0);
+            call(function("execvp"), argv.get(JAVA_LONG, 0), argv.address(), 0);
+        }
+    }
+
+    /** Returns how this JVM decoded its own command line. */
+    public static Charset commandEncoding() {
+        return Charset.forName(System.getProperty("sun.jnu.encoding"), StandardCharsets.UTF_8);
     }
 
     /** Reads the C string at an address. */

@@ -16,6 +16,10 @@ public final class JavaCommand {
 
     private JavaCommand() {}
 
+    static String java() {
+        return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    }
+
     static boolean isOne(List<String> command) {
         return command.contains(AMONG_JAVA);
     }
@@ -29,7 +33,7 @@ public final class JavaCommand {
 
     public static List<String> of(List<String> jvmOptions, Class<?> main, String... args) {
         List<String> words = new ArrayList<>();
-        words.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        words.add(java());
         words.add("--enable-native-access=ALL-UNNAMED");
         String modules = System.getProperty("jdk.module.path");
         if (modules != null && JavaCommand.class.getModule().isNamed()) {

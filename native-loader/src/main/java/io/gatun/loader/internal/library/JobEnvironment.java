@@ -53,6 +53,24 @@ public record JobEnvironment(
         return Current.JOB;
     }
 
+    /** Tells whether a launcher that gives no count of its tasks, such as PALS, may have started this process. */
+    public static boolean hasOtherLauncher(Map<String, String> environment) {
+        return !environment.containsKey(Family.SLURM.variable)
+                && (environment.containsKey("PMI_RANK")
+                        || environment.containsKey("PMIX_RANK")
+                        || environment.containsKey("PALS_RANKID"));
+    }
+
+    /** Returns a variable that shows a job of Slurm, PBS, LSF, Grid Engine or Flux, or null. */
+    public static @Nullable String batchVariable(Map<String, String> environment) {
+        for (String name : List.of("SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "PE_HOSTFILE", "FLUX_URI")) {
+            if (environment.containsKey(name)) {
+                return name;
+            }
+        }
+        return null;
+    }
+
     static @Nullable JobEnvironment of(Map<String, String> environment, Path proc) {
         JobEnvironment byVariables = null;
         for (Family family : Family.values()) {

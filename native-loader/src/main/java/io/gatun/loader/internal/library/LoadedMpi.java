@@ -54,7 +54,8 @@ public record LoadedMpi(NativeLibrary library, MpiLibrary info) {
         }
     }
 
-    private static boolean isDeliberateSingleton() {
+    /** Tells whether the user wants this process to be a job of its own, whoever started it. */
+    public static boolean isDeliberateSingleton() {
         String value = new Search(System.getenv()).setting("gatun.mpi.singleton", "GATUN_MPI_SINGLETON");
         return Boolean.parseBoolean(value) || "1".equals(value);
     }

@@ -60,6 +60,11 @@ public final class MpiLoader {
         if (info.vendor().equals("Intel MPI")) {
             pointIntelAtItsFiles(path);
         }
+        if (info.isBundled()) {
+            // To spawn from a process that no launcher started, MPICH runs the first mpiexec on PATH.
+            Libc.setenv(
+                    "PATH", Search.prefixOf(path) + "/bin:" + System.getenv().getOrDefault("PATH", "/usr/bin"), true);
+        }
         return new LoadedMpi(library, info);
     }
 

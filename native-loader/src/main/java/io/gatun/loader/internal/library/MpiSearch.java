@@ -1,5 +1,6 @@
 package io.gatun.loader.internal.library;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +18,8 @@ public final class MpiSearch {
     public static final String VARIABLE = "GATUN_MPI_LIBRARY";
 
     static final String FIX = "Install one (apt install openmpi-bin; dnf install openmpi), load one (module load"
-            + " openmpi), or set GATUN_MPI_LIBRARY to its prefix or its library file.";
+            + " openmpi), or set GATUN_MPI_LIBRARY to its prefix or its library file. For one x86-64 machine, the dependency"
+            + " io.gatun:gatun-mpich brings an MPI with it.";
 
     private static final List<String> OPEN_MPI = List.of("libmpi.so.40");
     /** MVAPICH 4 has version 0, and Cray's is named for its compiler, as in {@code libmpi_gnu_123.so.12}. */
@@ -29,8 +31,11 @@ public final class MpiSearch {
 
     private MpiSearch() {}
 
-    /** Resolves a prefix, a library file or a soname. */
+    /** Resolves a prefix, a library file, a soname or {@code bundled}. */
     public static Path named(String name, Search search) {
+        if (name.equals(BundledMpi.NAME)) {
+            return bundled("There is no bundled MPI.", search).library(search);
+        }
         Path found = null;
         Path launcher = Path.of(name, "bin", "mpiexec");
         if (launcher.toFile().exists()) {
@@ -46,7 +51,7 @@ public final class MpiSearch {
         return found;
     }
 
-    /** Finds the library that is named, else the launcher's, else the one that the paths and the system offer. */
+    /** Finds the library that is named, else the launcher's, else what the paths and the system offer, else the bundled. */
     public static Path find(@Nullable JobEnvironment job, Search search) {
         String name = search.setting(PROPERTY, VARIABLE);
         if (name != null) {
@@ -56,10 +61,29 @@ public final class MpiSearch {
         if (found == null) {
             found = offered(SONAMES, search);
         }
-        if (found == null) {
-            throw search.failure("No MPI library was found. " + lookedFor(), FIX);
+        return found != null ? found : lastResort(job, search);
+    }
+
+    /** On a cluster where a module was forgotten, the bundled MPI would run, slowly. */
+    private static Path lastResort(@Nullable JobEnvironment job, Search search) {
+        BundledMpi bundled = bundled("No MPI library was found. " + lookedFor(), search);
+        String sign = BundledMpi.signOfACluster(job, search.environment(), Path.of("/"));
+        if (sign != null) {
+            throw search.failure(
+                    "No MPI library was found but the bundled one, which is for one machine, and " + sign + ".",
+                    "Load the site's MPI (module load openmpi), or set GATUN_MPI_LIBRARY to its prefix. To use the"
+                            + " bundled one all the same, set GATUN_MPI_LIBRARY=bundled.");
         }
-        return found;
+        return bundled.library(search);
+    }
+
+    private static BundledMpi bundled(String otherwise, Search search) {
+        try {
+            return new BundledMpi(MpiSearch.class.getClassLoader());
+        } catch (IOException e) {
+            search.note("the class path: no gatun-mpich for this processor");
+            throw search.failure(otherwise, FIX);
+        }
     }
 
     private static @Nullable Path ofLauncher(JobEnvironment job, Search search) {

@@ -156,6 +156,19 @@ public final class Search {
         return folders(environment.getOrDefault(variable, ""));
     }
 
+    Map<String, String> environment() {
+        return environment;
+    }
+
+    /** Returns Gatun's folder in the user's cache. */
+    public Path cache() {
+        String cache = environment.getOrDefault("XDG_CACHE_HOME", "");
+        String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
+        return (cache.isEmpty() ? Path.of(home, ".cache") : Path.of(cache))
+                .resolve("gatun")
+                .toAbsolutePath();
+    }
+
     /** Returns the first program of that name on {@code PATH}. */
     public @Nullable Path program(String name) {
         for (Path folder : path("PATH")) {
