@@ -45,6 +45,11 @@ public final class SharedJob {
         }
     }
 
+    /** As under any launcher, the program's own number of ranks is ignored. */
+    public static void run(int ranks, Mpi.Body body) {
+        run(body);
+    }
+
     public static void run(ThreadLevel level, Mpi.Body body) {
         if (level != Mpi.current().threadLevel()) {
             throw new AssertionError("only the program that opens a page can choose its thread level");
