@@ -264,6 +264,6 @@ public final class Mpi implements Environment, Ports, Buffering, ErrorCodes {
      */
     public long openHandles() {
         FreedRequests.sweep();
-        return HandleCount.open();
+        return HandleCount.open() + ThreadGate.openRequests();
     }
 }

@@ -50,45 +50,69 @@ public final class Call extends Frame implements AutoCloseable {
     public @Nullable Object event;
     public @Nullable Object checked;
 
+    /**
+     * In the main thread's own call: that thread's id while it may enter and has not. Only that thread writes it while
+     * MPI runs, and no stale value can equal another thread's id, so it needs no ordering.
+     */
+    long idleFor = ThreadGate.NOBODY;
+
+    /** The main thread's id in its own call, and none in one that is lent. */
+    long owner = ThreadGate.NOBODY;
+
+    /** Set for good once entering may take more than marking the call as busy. */
+    volatile boolean careful;
+
+    /** As {@link ThreadGate#concurrent}, where it is quicker to read. */
+    boolean concurrent;
+
+    /** False if {@link Parking} is sure not to apply. */
+    boolean mayPark;
+
     /** The thread that has borrowed it, or last did, and how many calls had been lent before; 0 once it is back. */
     @Nullable
     Thread thread;
 
     long loan;
 
+    /** How many more native requests it has made than freed. */
+    long requests;
+
     boolean observed;
     Observer[] observers = Observer.NONE;
 
     private Holdings holdings = new Holdings();
-    private RequestArrays arrays = new RequestArrays(16);
+    private @Nullable RequestArrays arrays;
 
     private final List<SharedHandle> handles = new ArrayList<>();
 
+    enum Purpose {
+        LOCAL,
+        COMMUNICATES,
+        POLLS
+    }
+
+    Call(int nookBytes, boolean mayPark) {
+        super(nookBytes);
+        this.mayPark = mayPark;
+    }
+
     /** Enters a call that moves no data between ranks. */
     public static Call enter(String function) {
-        return ThreadGate.enter(function, Form.BLOCKING);
+        return ThreadGate.enter(function, Form.BLOCKING, Purpose.LOCAL);
     }
 
     /** Enters a call that communicates, and so is observed. {@code operation} is the name of its blocking form. */
     public static Call enter(String operation, Form form) {
-        Call call = ThreadGate.enter(operation, form);
-        if (Observer.all.length != 0) {
-            call.observe(false);
-        }
-        return call;
+        return ThreadGate.enter(operation, form, Purpose.COMMUNICATES);
     }
 
     /** Enters a call that looks for a message or a completion, and does not wait. */
     public static Call poll(String function) {
-        Call call = ThreadGate.enter(function, Form.BLOCKING);
-        if (Observer.all.length != 0) {
-            call.observe(true);
-        }
-        return call;
+        return ThreadGate.enter(function, Form.BLOCKING, Purpose.POLLS);
     }
 
     @SuppressWarnings("ReferenceEquality") // Only to skip the store.
-    private void observe(boolean onlyPolls) {
+    void observe(boolean onlyPolls) {
         Observer[] now = Observer.all;
         if (observers != now) {
             observers = now;
@@ -104,6 +128,11 @@ public final class Call extends Frame implements AutoCloseable {
             close();
             throw e;
         }
+    }
+
+    /** Returns whether this thread must wait by testing: see {@link Parking}. */
+    public boolean parks() {
+        return mayPark && Parking.applies();
     }
 
     public boolean isObserved() {
@@ -163,8 +192,8 @@ public final class Call extends Frame implements AutoCloseable {
 
     /** Returns arrays for at least so many requests. */
     RequestArrays arraysFor(int requests) {
-        if (arrays.capacity < requests) {
-            arrays = new RequestArrays(Math.max(requests, 2 * arrays.capacity));
+        if (arrays == null || arrays.capacity < requests) {
+            arrays = new RequestArrays(2 * requests);
         }
         return arrays;
     }
@@ -178,7 +207,7 @@ public final class Call extends Frame implements AutoCloseable {
 
     @Override
     public boolean use(SharedHandle handle) {
-        if (ThreadGate.concurrent && !handles.contains(handle)) {
+        if (concurrent && !handles.contains(handle)) {
             if (!handle.tryHold()) {
                 return false;
             }
@@ -232,7 +261,7 @@ public final class Call extends Frame implements AutoCloseable {
             holdings.store(this);
             return Request.NULL;
         }
-        return isPersistent() ? new PersistentRequest(this, null) : new Request(this, null);
+        return finish(code, null);
     }
 
     /** As {@link #finish(int)}, for a started operation whose status counts elements of {@code received}. */
@@ -255,12 +284,6 @@ public final class Call extends Frame implements AutoCloseable {
             return Statuses.EMPTY;
         };
         return finish(code);
-    }
-
-    /** Moves what the call holds into its request's loan, or else returns it. */
-    @Nullable
-    Holdings handOver(Loan loan) {
-        return !isPersistent() && holdings.moveInto(loan) ? null : detach();
     }
 
     /** Returns what this call's request is to do besides waiting, for the caller to add to. */
@@ -302,15 +325,20 @@ public final class Call extends Frame implements AutoCloseable {
     @Override
     public void close() {
         try {
-            holdings.release(this);
+            if (!holdings.isEmpty()) {
+                holdings.release(this);
+            }
             if (more) {
                 closeMore();
             }
+        } catch (RuntimeException | Error e) {
+            // The next call releases what is left.
+            careful = true;
+            throw e;
         } finally {
             // Not through another method, for which the stack might have no room.
-            if (this == ThreadGate.mainCall) {
-                ThreadGate.idleMain = ThreadGate.main;
-            } else {
+            idleFor = owner;
+            if (owner == ThreadGate.NOBODY) {
                 ThreadGate.takeBack(this);
             }
         }

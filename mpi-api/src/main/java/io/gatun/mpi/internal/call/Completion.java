@@ -51,7 +51,7 @@ public final class Completion {
                     settle(
                             call,
                             request,
-                            Parking.applies() ? Parking.await(call, MPI_SUCCESS) : MPI_Wait(call.request, call.status));
+                            call.parks() ? Parking.await(call, MPI_SUCCESS) : MPI_Wait(call.request, call.status));
                 }
             } finally {
                 request.unclaim();
@@ -108,7 +108,7 @@ public final class Completion {
     private static MpiException fail(Call call, Operation request, long handle, int code) {
         request.failed(call, handle);
         Form form = request instanceof PersistentRequest ? Form.PERSISTENT : Form.NONBLOCKING;
-        return Errors.of(form.nameOf(request.operation), code);
+        return Errors.of(form.nameOf(request.operation()), code);
     }
 
     static void free(Call call, Operation request) {
@@ -118,14 +118,9 @@ public final class Completion {
 
     public static void awaitAll(Operation[] requests) {
         try (Call call = Call.enter("awaitAll", Form.BLOCKING)) {
-            for (Operation request : requests) {
-                if (request.holdings != null) {
-                    awaitCompanion(request);
-                }
-            }
             RequestArrays arrays = claimAll(call, requests);
             int count = requests.length;
-            int code = Parking.applies()
+            int code = call.parks()
                     ? Parking.until(call, call.out, () -> MPI_Testall(count, arrays.handles, call.out, arrays.statuses))
                     : WAIT_ALL_HANGS ? waitInTurn(arrays, count) : MPI_Waitall(count, arrays.handles, arrays.statuses);
             if (code == MPI_SUCCESS) {
@@ -201,7 +196,7 @@ public final class Completion {
                 call.setInt(call.out, -1);
                 int code = !wait
                         ? testAny(call, requests, arrays)
-                        : Parking.applies()
+                        : call.parks()
                                 ? Parking.until(call, call.out2, () -> testAny(call, requests, arrays))
                                 : MPI_Waitany(requests.length, arrays.handles, call.out, call.status);
                 int index = call.intAt(call.out);
@@ -231,7 +226,7 @@ public final class Completion {
             call.setInt(call.out, 0);
             int code = !wait
                     ? testSome(call, requests, arrays)
-                    : Parking.applies()
+                    : call.parks()
                             ? Parking.until(call, call.out, () -> testSome(call, requests, arrays))
                             : MPI_Waitsome(requests.length, arrays.handles, call.out, arrays.indices, arrays.statuses);
             int count = Math.max(0, call.intAt(call.out));
@@ -285,9 +280,13 @@ public final class Completion {
         try {
             for (; i < requests.length; i++) {
                 Operation request = requests[i];
+                if (request.holdings != null) {
+                    // Only awaitAll comes here with one that is active.
+                    awaitCompanion(request);
+                }
                 arrays.setHandle(arrays.handle(i), request.enlist(call) ? request.handle : MPI_REQUEST_NULL);
             }
-        } catch (MpiException e) {
+        } catch (RuntimeException e) {
             while (i > 0) {
                 requests[--i].delist();
             }

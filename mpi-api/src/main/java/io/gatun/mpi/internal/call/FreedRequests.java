@@ -35,10 +35,10 @@ public final class FreedRequests {
             if (!request.active) {
                 return;
             }
-            if (!any && !SENDS.contains(request.operation)) {
+            if (!any && !SENDS.contains(request.operation())) {
                 throw call.refuse(
                         ErrorClass.REQUEST,
-                        "applies to sends only, not to " + request.operation + ": await it instead");
+                        "applies to sends only, not to " + request.operation() + ": await it instead");
             }
             request.claim(call);
             try {
@@ -52,7 +52,7 @@ public final class FreedRequests {
     /** Takes over a claimed request. Sweeping when the list has doubled keeps the cost for each constant. */
     static synchronized void abandon(Operation request, boolean withdrawn) {
 
-        IN_FLIGHT.add(new Orphan(request.handOver(), !withdrawn && SENDS.contains(request.operation)));
+        IN_FLIGHT.add(new Orphan(request.handOver(), !withdrawn && SENDS.contains(request.operation())));
         if (IN_FLIGHT.size() >= sweepAt) {
             sweep();
             sweepAt = Math.max(FEW, 2 * IN_FLIGHT.size());

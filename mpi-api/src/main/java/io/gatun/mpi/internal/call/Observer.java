@@ -32,6 +32,7 @@ public class Observer {
                 Observer[] more = Arrays.copyOf(all, all.length + 1);
                 more[all.length] = this;
                 all = more;
+                ThreadGate.mainCall.careful = true;
             }
         }
     }

@@ -8,12 +8,13 @@ import io.gatun.mpi.Mpi;
 import io.gatun.mpi.MpiException;
 import io.gatun.mpi.PersistentRequest;
 import io.gatun.mpi.Status;
-import io.gatun.mpi.internal.frame.HandleCount;
+import io.gatun.mpi.internal.frame.OperationNames;
 import io.gatun.mpi.internal.frame.Slots;
 import io.gatun.mpi.internal.frame.Subject;
 import io.gatun.mpi.internal.memory.Holdings;
 import io.gatun.mpi.internal.memory.Loan;
 import io.gatun.mpi.internal.type.Type;
+import io.gatun.mpi.raw.Form;
 import java.lang.invoke.VarHandle;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +33,8 @@ public class Operation extends Loan {
     /** A receive from {@link Mpi#PROC_NULL}, for which MPICH gives a wrong status. Cancelling it does nothing. */
     private static final byte FROM_NOBODY = 3;
 
-    /** The name of the operation's blocking form. */
-    final String operation;
+    /** The number of its blocking form, among the {@link OperationNames}, or -1. */
+    private final short operation;
 
     long handle;
     boolean active;
@@ -42,8 +43,7 @@ public class Operation extends Loan {
     @Nullable
     Holdings holdings;
 
-    /** Its place among the {@link PendingRequests}. */
-    private short place;
+    private PendingRequests.@Nullable Note note;
 
     private byte claim;
     private byte cancellation;
@@ -61,19 +61,22 @@ public class Operation extends Loan {
     /** Makes one that has completed. */
     protected Operation(Status status) {
         given = status;
-        operation = "";
+        operation = -1;
         received = null;
     }
 
     /** Takes over the request that a call has just made, and what the call holds. */
     @SuppressWarnings("this-escape") // Only this class's fields are used.
     protected Operation(Call call, @Nullable Type received) {
-        operation = call.operation();
-        handle = HandleCount.created(call.handleAt(call.request));
+        operation = (short) call.operationNumber;
+        handle = call.handleAt(call.request);
+        call.requests++;
         this.received = received;
         active = !call.isPersistent();
-        holdings = call.handOver(this);
-        place = (short) PendingRequests.add(call, operation, active);
+        if (!active || !call.moveInto(this)) {
+            holdings = call.detach();
+        }
+        note = PendingRequests.add(call, active);
         if (call.observed) {
             tellMade(call);
         }
@@ -91,10 +94,15 @@ public class Operation extends Loan {
         handle = other.handle;
         holdings = other.holdings;
         active = true;
-        place = other.place;
-        other.place = PendingRequests.NOWHERE;
+        note = other.note;
+        other.note = null;
         takeOver(other);
         resultBytes = 0;
+    }
+
+    /** Returns the name of its blocking form. */
+    final String operation() {
+        return operation < 0 ? "" : OperationNames.of(operation);
     }
 
     protected final boolean inFlight() {
@@ -110,7 +118,7 @@ public class Operation extends Loan {
     }
 
     protected final String describe() {
-        return "Request[" + operation + (active ? ", active]" : "]");
+        return "Request[" + operation() + (active ? ", active]" : "]");
     }
 
     protected final void requestCancellation() {
@@ -119,7 +127,7 @@ public class Operation extends Loan {
                 return;
             }
             if (cancellation == NOT_CANCELLABLE) {
-                throw call.refuse(ErrorClass.REQUEST, "applies to receives only, not to " + operation);
+                throw call.refuse(ErrorClass.REQUEST, "applies to receives only, not to " + operation());
             }
             claim(call);
             try {
@@ -153,7 +161,7 @@ public class Operation extends Loan {
     }
 
     private void claim(Call call, byte how) {
-        if (ThreadGate.concurrent ? !claimAtomically(how) : claim != FREE) {
+        if (call.concurrent ? !claimAtomically(how) : claim != FREE) {
             throw call.refuse(ErrorClass.REQUEST, "was given a request twice, or one that another thread is using");
         }
         claim = how;
@@ -182,8 +190,17 @@ public class Operation extends Loan {
     }
 
     final void unlist() {
-        PendingRequests.remove(place);
-        place = PendingRequests.NOWHERE;
+        if (note != null) {
+            note.taken = false;
+            note = null;
+        }
+    }
+
+    private void setActive(boolean now) {
+        active = now;
+        if (note != null) {
+            note.active = now;
+        }
     }
 
     final boolean isClaimed() {
@@ -210,8 +227,7 @@ public class Operation extends Loan {
 
     /** Records that a persistent request has started again. */
     final void restarted() {
-        active = true;
-        PendingRequests.setActive(place, true);
+        setActive(true);
         cancellation = cancellation == CANCEL_ASKED ? CANCELLABLE : cancellation;
     }
 
@@ -300,7 +316,7 @@ public class Operation extends Loan {
     }
 
     private void endObserved(Call call, long handleNow) {
-        Subject subject = PendingRequests.at(place, operation);
+        Subject subject = note != null ? note.subject() : Subject.of(Form.NONBLOCKING.nameOf(operation()));
         deactivate(call, handleNow);
         for (Observer observer : call.observers) {
             observer.ended(call, this, subject, outcome());
@@ -308,13 +324,13 @@ public class Operation extends Loan {
     }
 
     private void deactivate(Call call, long handleNow) {
-        active = false;
         handle = handleNow;
         if (handleNow != MPI_REQUEST_NULL) {
-            PendingRequests.setActive(place, false);
+            setActive(false);
         } else {
+            active = false;
             unlist();
-            HandleCount.freed();
+            call.requests--;
             end(call.blocks);
             Holdings held = holdings;
             if (held != null) {

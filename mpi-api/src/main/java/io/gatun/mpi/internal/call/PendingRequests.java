@@ -1,110 +1,98 @@
 package io.gatun.mpi.internal.call;
 
+import io.gatun.mpi.internal.frame.OperationNames;
 import io.gatun.mpi.internal.frame.Subject;
 import io.gatun.mpi.raw.Form;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notes what each request is about, for the report of a hang. It takes no lock and stores no new reference, so it costs
- * a call next to nothing; two threads that race for a place leave one request out of the report.
+ * a call next to nothing; two threads that race for a note leave one request out of the report.
  */
 final class PendingRequests {
-    /** The place of a request that is not listed. */
-    static final int NOWHERE = 0;
+    private static final int MOST_NOTES = 4096;
+    private static final int MOST_TRIES = 8;
 
-    private static final int PLACES = 1024;
+    /** They are handed out in turn. There are few at first, so that they stay in the cache. */
+    private static @Nullable Note[] notes = new Note[MOST_TRIES];
 
-    private static final byte FREE = 0;
-    private static final byte INACTIVE = 1;
-    private static final byte ACTIVE = 2;
-
-    // The longs of a place. Each rank has its tag in the low half.
-    private static final int STATE = 0;
-    private static final int COMMUNICATOR = 1;
-    private static final int BYTES = 2;
-    private static final int DESTINATION = 3;
-    private static final int SOURCE = 4;
-    private static final int LONGS = 8;
-
-    private static final long[] TABLE = new long[PLACES * LONGS];
-    private static final String[] OPERATIONS = new String[PLACES];
-
-    /** No place before it is free. */
-    private static int next = 1;
+    private static int turn;
 
     private PendingRequests() {}
 
-    /** Returns the place of the request that a call has made. */
-    @SuppressWarnings("ReferenceEquality") // Only to skip the store.
-    static int add(Call call, String operation, boolean active) {
-        int place = next;
-        if (place == PLACES || TABLE[start(place) + STATE] != FREE) {
-            place = search();
-        } else {
-            next = place + 1;
+    static final class Note {
+        boolean taken;
+        boolean active;
+
+        private int operation;
+        private int destination;
+        private int sendTag;
+        private int source;
+        private int receiveTag;
+        private long communicator;
+        private long bytes;
+
+        Subject subject() {
+            String function = Form.NONBLOCKING.nameOf(OperationNames.of(operation));
+            return new Subject(function, communicator, destination, sendTag, source, receiveTag, Subject.NONE, bytes);
         }
-        int start = start(place);
-        TABLE[start + SOURCE] = (long) call.source << Integer.SIZE | Integer.toUnsignedLong(call.receiveTag);
-        TABLE[start + DESTINATION] = (long) call.destination << Integer.SIZE | Integer.toUnsignedLong(call.sendTag);
-        TABLE[start + BYTES] = call.bytes;
-        TABLE[start + COMMUNICATOR] = call.communicator;
-        TABLE[start + STATE] = active ? ACTIVE : INACTIVE;
-        if (OPERATIONS[place & (PLACES - 1)] != operation) {
-            OPERATIONS[place] = operation;
-        }
-        return place;
     }
 
-    /** The mask spares the checks of the index. */
-    private static int start(int place) {
-        return (place & (PLACES - 1)) * LONGS;
+    /** Returns the note of the request that a call has made. */
+    static Note add(Call call, boolean active) {
+        @Nullable Note[] all = notes;
+        Note note = all[turn++ & (all.length - 1)];
+        if (note == null || note.taken) {
+            note = search();
+        }
+        note.taken = true;
+        note.active = active;
+        note.operation = call.operationNumber;
+        note.destination = call.destination;
+        note.sendTag = call.sendTag;
+        note.source = call.source;
+        note.receiveTag = call.receiveTag;
+        note.communicator = call.communicator;
+        note.bytes = call.bytes;
+        return note;
     }
 
-    private static int search() {
-        for (int place = next; place < PLACES; place++) {
-            if (TABLE[start(place) + STATE] == FREE) {
-                next = place + 1;
-                return place;
+    /** If there are too many requests, it returns a note that no report shows. */
+    private static Note search() {
+        @Nullable Note[] all = notes;
+        turn--;
+        for (int tries = 0; tries < MOST_TRIES; tries++) {
+            int place = turn++ & (all.length - 1);
+            Note note = all[place];
+            if (note == null) {
+                note = new Note();
+                all[place] = note;
+            }
+            if (!note.taken) {
+                return note;
             }
         }
-        next = PLACES;
-        return NOWHERE;
-    }
-
-    static void setActive(int place, boolean active) {
-        TABLE[start(place) + STATE] = active ? ACTIVE : INACTIVE;
-    }
-
-    static void remove(int place) {
-        TABLE[start(place) + STATE] = FREE;
-        if (place < next && place != NOWHERE) {
-            next = place;
+        Note added = new Note();
+        if (all.length < MOST_NOTES) {
+            @Nullable Note[] more = Arrays.copyOf(all, 2 * all.length);
+            more[all.length] = added;
+            notes = more;
+            turn = all.length + 1;
         }
+        return added;
     }
 
-    static Subject at(int place, String operation) {
-        String function = Form.NONBLOCKING.nameOf(operation);
-        int start = start(place);
-        return place == NOWHERE
-                ? new Subject(function, 0, Subject.NONE, Subject.NONE, Subject.NONE, Subject.NONE, Subject.NONE, 0)
-                : new Subject(
-                        function,
-                        TABLE[start + COMMUNICATOR],
-                        (int) (TABLE[start + DESTINATION] >> Integer.SIZE),
-                        (int) TABLE[start + DESTINATION],
-                        (int) (TABLE[start + SOURCE] >> Integer.SIZE),
-                        (int) TABLE[start + SOURCE],
-                        Subject.NONE,
-                        TABLE[start + BYTES]);
-    }
-
+    /** Returns the oldest first, as long as none has outlasted a whole turn. */
     static List<Subject> active() {
+        @Nullable Note[] all = notes;
         List<Subject> found = new ArrayList<>();
-        for (int place = 1; place < PLACES; place++) {
-            String operation = OPERATIONS[place];
-            if (TABLE[start(place) + STATE] == ACTIVE && operation != null) {
-                found.add(at(place, operation));
+        for (int i = 0, oldest = turn; i < all.length; i++) {
+            Note note = all[(oldest + i) & (all.length - 1)];
+            if (note != null && note.taken && note.active) {
+                found.add(note.subject());
             }
         }
         return found;

@@ -40,7 +40,7 @@ public final class Requests {
     }
 
     public static String nameOf(Operation request) {
-        return request.operation;
+        return request.operation();
     }
 
     /** Sets what gives the status of an operation that is no message, before its results are written back. */

@@ -1,10 +1,11 @@
 package io.gatun.mpi.internal.call;
 
+import io.gatun.loader.internal.memory.Pins;
 import io.gatun.loader.internal.memory.StackRoom;
 import io.gatun.mpi.ErrorClass;
 import io.gatun.mpi.MpiException;
 import io.gatun.mpi.ThreadLevel;
-import io.gatun.mpi.internal.frame.HandleCount;
+import io.gatun.mpi.raw.Abi;
 import io.gatun.mpi.raw.Form;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -17,18 +18,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which thread may be inside MPI, and lends each the scratch memory of a {@link Call}. */
 public final class ThreadGate {
-    private static final long NOBODY = 0;
-    private static final Object LOCK = new Object();
+    static final long NOBODY = 0;
+    /** Thousands of virtual threads may each be in a call. */
+    private static final int LENT_NOOK_BYTES = 128;
 
-    /**
-     * The main thread's id while it may call and is not inside a {@link Call}. Only that thread writes it while MPI
-     * runs, and no stale value can equal another thread's id, so it needs no ordering.
-     */
-    static long idleMain = NOBODY;
+    private static final Object LOCK = new Object();
 
     static long main = NOBODY;
     static @Nullable Thread mainThread;
-    static @Nullable Call mainCall;
+
+    /** It has room to stage any array that is not worth a pin. Not final, which would cost an instruction at each use. */
+    @SuppressWarnings("FieldCanBeFinal")
+    static Call mainCall = new Call((int) Pins.WORTHWHILE_BYTES, false);
 
     /** Whether the level is {@link ThreadLevel#MULTIPLE}. */
     static boolean concurrent;
@@ -77,11 +78,12 @@ public final class ThreadGate {
             if (users++ == 0) {
                 level = granted;
                 concurrent = granted == ThreadLevel.MULTIPLE;
-                mainCall = new Call();
+                mainCall.concurrent = concurrent;
+                mainCall.mayPark = concurrent || Observer.CHECKS;
                 mainThread = Thread.currentThread();
                 main = mainThread.threadId();
-                HandleCount.main = main;
-                idleMain = granted == ThreadLevel.SERIALIZED ? NOBODY : main;
+                mainCall.owner = main;
+                mainCall.idleFor = granted == ThreadLevel.SERIALIZED ? NOBODY : main;
                 everOpened = true;
             }
         }
@@ -92,9 +94,10 @@ public final class ThreadGate {
         synchronized (LOCK) {
             anyThreadFinishes = true;
             if (!concurrent && !Turns.on) {
-                idleMain = level == ThreadLevel.SERIALIZED ? main : idleMain;
+                mainCall.idleFor = level == ThreadLevel.SERIALIZED ? main : mainCall.idleFor;
                 level = ThreadLevel.FUNNELED;
                 Turns.start();
+                mainCall.mayPark = true;
             }
         }
     }
@@ -105,7 +108,7 @@ public final class ThreadGate {
             if (!isMainThread() && !anyThreadFinishes) {
                 throw new MpiException(function, ErrorClass.OTHER, "must be called by " + describeMain());
             }
-            if (lent > 0 || (level != ThreadLevel.SERIALIZED && idleMain != main)) {
+            if (lent > 0 || (level != ThreadLevel.SERIALIZED && mainCall.idleFor != main)) {
                 throw new MpiException(
                         function, ErrorClass.OTHER, "was called while a thread is still inside MPI: wait for it first");
             }
@@ -116,7 +119,7 @@ public final class ThreadGate {
     public static void shut() {
         synchronized (LOCK) {
             if (--users == 0) {
-                idleMain = NOBODY;
+                mainCall.idleFor = NOBODY;
             }
         }
     }
@@ -135,17 +138,39 @@ public final class ThreadGate {
         return Thread.currentThread().threadId() == main;
     }
 
-    static Call enter(String operation, Form form) {
+    static Call enter(String operation, Form form, Call.Purpose purpose) {
         StackRoom.requireToUndo();
         Call call = mainCall;
-
-        if (Thread.currentThread().threadId() != idleMain || call == null || Turns.shared) {
-            return lend(operation, form);
+        if (Thread.currentThread().threadId() != call.idleFor || call.careful || Abi.callsBackAnywhere()) {
+            return enterCarefully(operation, form, purpose);
         }
-        call.begin(operation, form);
+        call.name(operation, form);
         // Last, so that running out of stack leaves the gate open. Closing the call opens it again.
-        idleMain = NOBODY;
+        call.idleFor = NOBODY;
         return call;
+    }
+
+    /** For another thread, a call inside a call, threads that take turns, observers, and callbacks. */
+    private static Call enterCarefully(String operation, Form form, Call.Purpose purpose) {
+        Call call = mainCall;
+        if (Thread.currentThread().threadId() != mainCall.idleFor || Turns.shared) {
+            call = lend(operation, form);
+        } else {
+            call.begin(operation, form);
+            mainCall.idleFor = NOBODY;
+        }
+        if (purpose != Call.Purpose.LOCAL && Observer.all.length != 0) {
+            call.observe(purpose == Call.Purpose.POLLS);
+        }
+        return call;
+    }
+
+    /** Returns how many native requests have been made and not freed. */
+    public static long openRequests() {
+        synchronized (LOCK) {
+            return mainCall.requests
+                    + LENDABLE.stream().mapToLong(call -> call.requests).sum();
+        }
     }
 
     static void takeBack(Call call) {
@@ -163,8 +188,8 @@ public final class ThreadGate {
     static Map<Thread, Call> inside() {
         Map<Thread, Call> calls = new LinkedHashMap<>();
         synchronized (LOCK) {
-            if (users > 0 && idleMain != main && level != ThreadLevel.SERIALIZED) {
-                calls.put(Objects.requireNonNull(mainThread), Objects.requireNonNull(mainCall));
+            if (users > 0 && mainCall.idleFor != main && level != ThreadLevel.SERIALIZED) {
+                calls.put(Objects.requireNonNull(mainThread), mainCall);
             }
             LENDABLE.stream()
                     .filter(call -> call.loan != 0)
@@ -213,10 +238,11 @@ public final class ThreadGate {
             }
             if (SPARE.isEmpty()) {
                 StackRoom.require();
-                LENDABLE.add(new Call());
+                LENDABLE.add(new Call(LENT_NOOK_BYTES, true));
                 SPARE.push(LENDABLE.getLast());
             }
             Call call = SPARE.pop();
+            call.concurrent = concurrent;
             call.begin(operation, form);
             if (level == ThreadLevel.SERIALIZED) {
                 lastInside = thread;

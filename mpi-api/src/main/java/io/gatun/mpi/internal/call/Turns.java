@@ -40,7 +40,8 @@ final class Turns {
     static boolean take() {
         if (!ThreadGate.isMainThread()) {
             shared = true;
-        } else if (ThreadGate.idleMain != ThreadGate.main) {
+            ThreadGate.mainCall.careful = true;
+        } else if (ThreadGate.mainCall.idleFor != ThreadGate.main) {
             return true;
         } else if (shared) {
             mainTakesLock = true;
@@ -107,16 +108,16 @@ final class Turns {
 
     /**
      * The main thread's way in has no fence. Taking its stack trace stops it, which serves as one, and shows whether it
-     * is between its look at {@link #shared} and its mark of being inside.
+     * is between its look at {@link Call#careful} or {@link #shared} and its mark of being inside.
      */
     @SuppressWarnings("ThreadPriorityCheck") // The main thread may need this core.
     private static boolean mainIsInside() {
         if (mainTakesLock || mainIsAside || ThreadGate.isMainThread()) {
             return false;
         }
-        if (ThreadGate.idleMain == ThreadGate.main
+        if (ThreadGate.mainCall.idleFor == ThreadGate.main
                 && !ThreadGate.isMainEntering()
-                && ThreadGate.idleMain == ThreadGate.main) {
+                && ThreadGate.mainCall.idleFor == ThreadGate.main) {
             mainTakesLock = true;
             return false;
         }

@@ -16,12 +16,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A call into MPI as the layers under the engine see it: its name and form, its scratch memory, and its errors. */
 public abstract class Frame extends Slots implements SegmentAllocator {
-    /** The size of each of the two {@link #nooks}. */
-    public static final int NOOK_BYTES = 128;
-
     private static final int SLOT_BYTES = 32;
+    private static final int CACHE_LINE = 64;
 
-    private static final int NAMES = 256;
+    // Ordinals of Form.
+    private static final int BLOCKING = 0;
+    private static final int PERSISTENT = 2;
 
     /** The addresses of slots for a function's results, each large enough for any scalar, handle or status. */
     public final long out = base;
@@ -33,13 +33,15 @@ public abstract class Frame extends Slots implements SegmentAllocator {
     /** Where the engine finds how much a blocking call has received. */
     public final long status = request + SLOT_BYTES;
 
-    /** Where a blocking call stages its first two operands, if they are short. */
-    public final long nooks = status + SLOT_BYTES;
+    /** Where a blocking call stages its first two operands, if each has at most {@link #nookBytes}. */
+    public final long nooks = (status + SLOT_BYTES + CACHE_LINE - 1) & -CACHE_LINE;
+
+    public final int nookBytes;
 
     public final SmallBlocks blocks = new SmallBlocks();
 
-    /** The operations that it has served, by their hash, and the place of the present one. */
-    private final String[] names = new String[NAMES];
+    /** Its operation, among the {@link OperationNames}. */
+    public int operationNumber;
 
     /** What the call is about, as in a {@link Subject}. Each check of an argument notes it, for a report to read. */
     public long communicator;
@@ -55,9 +57,9 @@ public abstract class Frame extends Slots implements SegmentAllocator {
     /** How much its calls have staged since an observer last took it. */
     public long stagedBytes;
 
-    private int name;
-    private boolean blocking;
-    private boolean persistent;
+    /** The ordinal of its {@link Form}. */
+    private int form;
+
     private @Nullable Arena temporary;
 
     /** Whether closing the call has more to do than to release its operands. */
@@ -69,7 +71,7 @@ public abstract class Frame extends Slots implements SegmentAllocator {
 
     /** Returns the name of the call's blocking form. */
     public String operation() {
-        return names[name];
+        return OperationNames.of(operationNumber);
     }
 
     public Subject subject() {
@@ -82,15 +84,15 @@ public abstract class Frame extends Slots implements SegmentAllocator {
     }
 
     public Form form() {
-        return blocking ? Form.BLOCKING : persistent ? Form.PERSISTENT : Form.NONBLOCKING;
+        return isBlocking() ? Form.BLOCKING : isPersistent() ? Form.PERSISTENT : Form.NONBLOCKING;
     }
 
     public boolean isBlocking() {
-        return blocking;
+        return form == BLOCKING;
     }
 
     public boolean isPersistent() {
-        return persistent;
+        return form == PERSISTENT;
     }
 
     public void check(int code) {
@@ -158,39 +160,28 @@ public abstract class Frame extends Slots implements SegmentAllocator {
         return Memory.at(reserve(bytes), bytes);
     }
 
-    public Frame() {
-        super(5 * SLOT_BYTES + 2 * NOOK_BYTES);
+    protected Frame(int nookBytes) {
+        super(5 * SLOT_BYTES + CACHE_LINE + 2 * nookBytes);
+        this.nookBytes = nookBytes;
     }
 
-    @SuppressWarnings("ReferenceEquality") // Only to skip the store.
-    protected final void name(String operation, Form form) {
-        int place = System.identityHashCode(operation) & (NAMES - 1);
-        if (names[place] != operation) {
-            learn(place, operation);
-        }
-        name = place;
+    /** Begins a call. */
+    @SuppressWarnings("EnumOrdinal") // Under G1, storing a reference costs a fence.
+    public final void name(String operation, Form form) {
+        operationNumber = OperationNames.numberOf(operation);
         communicator = 0;
         destination = Subject.NONE;
         sendTag = Subject.NONE;
         source = Subject.NONE;
         root = Subject.NONE;
         bytes = 0;
-        blocking = form == Form.BLOCKING;
-        persistent = form == Form.PERSISTENT;
-    }
-
-    private void learn(int place, String operation) {
-        if (names[place] == null) {
-            // An operation's first call loads classes.
-            StackRoom.require();
-        }
-        names[place] = operation;
+        this.form = form.ordinal();
     }
 
     /** Before an operation that the library may call back into Java for: an upcall with no stack ends the JVM. */
     public final void expectCallback() {
         StackRoom.require();
-        if (!blocking) {
+        if (!isBlocking()) {
             Abi.expectCallbacksAnywhere();
         }
     }

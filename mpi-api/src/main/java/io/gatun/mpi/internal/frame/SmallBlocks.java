@@ -13,12 +13,16 @@ public final class SmallBlocks {
     /** Of each size. All together they take at most 4 MiB. */
     private static final int MOST_IDLE = 256;
 
-    private static final MemorySegment MALLOC = Libc.function("malloc");
-    private static final MemorySegment FREE = Libc.function("free");
-
     private final int[] counts = new int[SIZES];
     /** The addresses: the first of each size, then the second of each, and so on. */
     private long[] idle = new long[2 * SIZES];
+
+    private static final class Functions {
+        /** A copy is quicker to and from whole cache lines. */
+        static final MemorySegment ALLOCATE = Libc.function("aligned_alloc");
+
+        static final MemorySegment FREE = Libc.function("free");
+    }
 
     /** Returns the number of the smallest size that has room. */
     public static int sizeFor(int bytes) {
@@ -31,7 +35,7 @@ public final class SmallBlocks {
     }
 
     private static long allocate(int size) {
-        long address = Libc.call(MALLOC, 1L << (size + SMALLEST_SHIFT), 0, 0);
+        long address = Libc.call(Functions.ALLOCATE, 1L << SMALLEST_SHIFT, 1L << (size + SMALLEST_SHIFT), 0);
         if (address == 0) {
             throw new OutOfMemoryError("no native memory is left to stage a message in");
         }
@@ -45,7 +49,7 @@ public final class SmallBlocks {
             idle[at] = address;
             counts[size]++;
         } else {
-            long _ = Libc.call(FREE, address, 0, 0);
+            long _ = Libc.call(Functions.FREE, address, 0, 0);
         }
     }
 

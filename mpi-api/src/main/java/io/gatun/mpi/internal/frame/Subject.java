@@ -26,6 +26,11 @@ public record Subject(
 
     public static final int SELF = 2;
 
+    /** Returns that of a call of which only the name is known. */
+    public static Subject of(String function) {
+        return new Subject(function, 0, NONE, NONE, NONE, NONE, NONE, 0);
+    }
+
     public static long label(int number, int size) {
         return (long) number << Integer.SIZE | size;
     }

@@ -8,28 +8,36 @@ import org.jspecify.annotations.Nullable;
 
 /** What one operation needs until it ends: its operands, scratch memory and temporary handles. It can be reused. */
 public final class Holdings {
+    /** There is something besides the first two operands. */
+    private static final int MORE = 1 << 30;
+
     /** What the engine keeps with these, if anything. */
     private @Nullable Object attachment;
 
     // The first two have fields, since a loop costs a call more than all its checks do.
     private final Operand first = new Operand(0);
-    private final Operand second = new Operand(Frame.NOOK_BYTES);
+    private final Operand second = new Operand(1);
     private Operand[] operands = {first, second};
-    private int used;
+    /** How many operands are in use, and {@link #MORE}. */
+    private int state;
+
     private @Nullable List<Runnable> cleanups;
     private @Nullable Runnable verdict;
-    /** Whether there is anything but the first two operands. */
-    private boolean more;
 
     /** Returns an unbound operand. */
     public Operand next() {
-        Operand operand = used == 0 ? first : used == 1 ? second : another();
+        Operand operand = state == 0 ? first : state == 1 ? second : another();
         operand.flags = 0;
-        used++;
+        state++;
         return operand;
     }
 
+    private int used() {
+        return state & ~MORE;
+    }
+
     private Operand another() {
+        int used = used();
         if (used == operands.length) {
             Operand[] longer = Arrays.copyOf(operands, 2 * used);
             for (int i = used; i < longer.length; i++) {
@@ -37,7 +45,7 @@ public final class Holdings {
             }
             operands = longer;
         }
-        more = true;
+        state |= MORE;
         return operands[used];
     }
 
@@ -46,13 +54,13 @@ public final class Holdings {
             cleanups = new ArrayList<>();
         }
         cleanups.add(cleanup);
-        more = true;
+        state |= MORE;
     }
 
     /** Sets what runs after a successful operation's results are written back. It may throw. */
     public void afterStore(Runnable action) {
         verdict = action;
-        more = true;
+        state |= MORE;
     }
 
     public @Nullable Object attachment() {
@@ -61,33 +69,30 @@ public final class Holdings {
 
     public void attach(Object value) {
         attachment = value;
-        more = true;
+        state |= MORE;
     }
 
     public boolean isEmpty() {
-        return used == 0 && !more;
+        return state == 0;
     }
 
     /** Returns whether {@link #store}, or what is attached, may look at the status. */
     public boolean readsStatus() {
-        return more || used > 1 || (used == 1 && (first.flags & Loan.BY_STATUS) != 0);
+        return state > 1 || (state == 1 && (first.flags & Loan.BY_STATUS) != 0);
     }
 
     /** Moves everything into a loan, if one can hold it, and returns whether it has. */
     public boolean moveInto(Loan loan) {
-        if (more || used > 1 || (used == 1 && !first.isPlain())) {
-            return false;
-        }
-        if (used == 1) {
-            used = 0;
+        if (state == 1 && first.isPlain()) {
+            state = 0;
             loan.takeOver(first);
         }
-        return true;
+        return state == 0;
     }
 
     /** Makes {@link #store} write nothing, for an operation that its owner has given up. */
     public void discardResults() {
-        for (int i = 0; i < used; i++) {
+        for (int i = 0; i < used(); i++) {
             operands[i].storingOnly(0);
         }
         verdict = null;
@@ -95,26 +100,25 @@ public final class Holdings {
 
     /** Copies what the operation reads into staging. */
     public void load() {
-        for (int i = 0; i < used; i++) {
+        for (int i = 0; i < used(); i++) {
             operands[i].load();
         }
     }
 
     /** Copies what the operation wrote out of staging. Only a receive looks at the call's status. */
     public void store(Frame call) {
-        if (used > 0 && (first.flags & Operand.STORES_ANY) != 0) {
+        if (state > 2) {
+            storeAll(call);
+        } else if (state != 0) {
             first.store(call);
-        }
-        if (used > 1 && (second.flags & Operand.STORES_ANY) != 0) {
-            second.store(call);
-        }
-        if (more) {
-            storeMore(call);
+            if (state == 2) {
+                second.store(call);
+            }
         }
     }
 
-    private void storeMore(Frame call) {
-        for (int i = 2; i < used; i++) {
+    private void storeAll(Frame call) {
+        for (int i = 0; i < used(); i++) {
             operands[i].store(call);
         }
         if (verdict != null) {
@@ -124,29 +128,28 @@ public final class Holdings {
 
     /** Lets go of everything, once native code has. */
     public void release(Frame call) {
-        if (more) {
+        int ending = state;
+        if (ending > 2) {
             releaseAll(call);
-            return;
-        }
-        int ending = used;
-        used = 0;
-        if (ending > 1) {
-            second.release(call);
-        }
-        if (ending > 0) {
+        } else if (ending != 0) {
+            state = 0;
+            if (ending == 2) {
+                second.release(call);
+            }
             first.release(call);
         }
     }
 
     private void releaseAll(Frame call) {
-        while (used > 0) {
-            operands[--used].release(call);
+        while (used() > 0) {
+            state--;
+            operands[used()].release(call);
         }
         verdict = null;
         attachment = null;
         while (cleanups != null && !cleanups.isEmpty()) {
             cleanups.removeLast().run();
         }
-        more = false;
+        state = 0;
     }
 }

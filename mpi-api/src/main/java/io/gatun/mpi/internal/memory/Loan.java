@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("NullAway") // Each flag that needs an owner is set with one.
 public abstract class Loan {
-    /** {@link #owner} is a lifetime, to be exited. */
-    static final int ENTERED = 1;
+    /** {@link #owner} is a lifetime, which needs only to stay reachable from here. */
+    static final int REACHED = 1;
     /** {@link #owner} is a lifetime, to be released. */
     static final int HELD = 1 << 1;
     /** {@link #block} is a small block, whose size is in the flags from {@link #SIZE_SHIFT} on. */
@@ -42,11 +42,6 @@ public abstract class Loan {
 
     protected int resultBytes;
 
-    /** Returns whether this object serves one loan after another, and so keeps a small {@link #owner}. */
-    protected boolean isReused() {
-        return false;
-    }
-
     protected final boolean holdsAnything() {
         return (flags & (HELD | BLOCK)) != 0;
     }
@@ -61,13 +56,14 @@ public abstract class Loan {
     @SuppressWarnings("ReferenceEquality") // Only to skip the store.
     protected final void takeOver(Loan other) {
         block = other.block;
-        flags = isReused() ? other.flags : other.flags | FORGETS;
-        if ((flags & (HELD | STORES)) != 0 && owner != other.owner) {
+        int taken = other.flags;
+        flags = taken;
+        if ((taken & (HELD | STORES)) != 0 && owner != other.owner) {
             owner = other.owner;
         }
         start = other.start;
         resultBytes = other.resultBytes;
-        if ((other.flags & FORGETS) != 0) {
+        if ((taken & FORGETS) != 0) {
             other.owner = null;
         }
         other.flags = 0;
@@ -76,8 +72,8 @@ public abstract class Loan {
     /** Copies a result back to its array. {@code received} counts only for {@link #BY_STATUS}. */
     protected final void copyBack(long received) {
         if ((flags & STORES) != 0) {
-            PrimitiveArrays.write(
-                    block, owner, start, (flags & BY_STATUS) == 0 ? resultBytes : Math.min(resultBytes, received));
+            long bytes = (flags & BY_STATUS) == 0 || resultBytes < received ? resultBytes : received;
+            PrimitiveArrays.copy(owner, start, block, bytes, false);
         }
     }
 
@@ -88,9 +84,7 @@ public abstract class Loan {
         if ((ending & BLOCK) != 0) {
             blocks.give(ending >>> SIZE_SHIFT, block);
         }
-        if ((ending & ENTERED) != 0) {
-            ((Lifetime) owner).exit();
-        } else if ((ending & HELD) != 0) {
+        if ((ending & HELD) != 0) {
             ((Lifetime) owner).release();
         }
         if ((ending & FORGETS) != 0) {

@@ -56,7 +56,7 @@ public final class Operand extends Loan {
     private static final int GUARDED = 1 << 17;
     private static final int HOLDS_TYPE = 1 << 18;
     private static final int NOT_PINNED = 1 << 19;
-    static final int STORES_ANY = STORES | STORES_STAGED;
+    private static final int STORES_ANY = STORES | STORES_STAGED;
     private static final int MORE_THAN_A_LOAN = STAGED | POOLED | PINNED | GUARDED | HOLDS_TYPE;
 
     /** The payload from which a pin costs less than packing piece by piece. */
@@ -81,7 +81,7 @@ public final class Operand extends Loan {
 
     public long displacements;
 
-    /** Its offset in the call's nooks. */
+    /** Which of the call's nooks is its own. */
     private final int nook;
 
     /** If it is sent by {@link SplitSends}, the size of the number that is set apart, and otherwise 0. */
@@ -275,8 +275,8 @@ public final class Operand extends Loan {
     @SuppressWarnings("NullAway") // A small array has a base.
     private void lendBlock(Frame call, Buffer buf, int access, int bytes) {
         Object array = buf.base;
-        if (bytes <= Frame.NOOK_BYTES && call.isBlocking() && nook != NO_NOOK) {
-            address = call.nooks + nook;
+        if (bytes <= call.nookBytes && call.isBlocking() && nook != NO_NOOK) {
+            address = call.nooks + (long) nook * call.nookBytes;
             block = address;
         } else {
             takeBlock(call, bytes);
@@ -291,7 +291,7 @@ public final class Operand extends Loan {
             loadedBytes = bytes;
         }
         if ((flags & LOADS) != 0 && !persistent) {
-            PrimitiveArrays.read(array, buf.start, address, bytes);
+            PrimitiveArrays.copy(array, buf.start, address, bytes, true);
         }
     }
 
@@ -302,9 +302,8 @@ public final class Operand extends Loan {
             buf.requireAlive();
         } else {
             own(lifetime, buf.large);
-            if (call.isBlocking()) {
-                lifetime.enter();
-                flags |= ENTERED;
+            if (buf.large && call.isBlocking() && lifetime.retains()) {
+                flags |= REACHED;
             } else {
                 lifetime.hold();
                 flags |= HELD;
@@ -364,7 +363,7 @@ public final class Operand extends Loan {
     private boolean isLeftToLibrary(Buffer buf, long elements) {
         return has(MAY_KEEP_GAPS)
                 && buf.type.map.basic() != null
-                && !TypeLoops.of(buf.type).beatsLibrary(buf.content(has(HELD | ENTERED)), elements);
+                && !TypeLoops.of(buf.type).beatsLibrary(buf.content(has(HELD | REACHED)), elements);
     }
 
     /** Returns false if only a copy of this native memory is safe. */
@@ -417,7 +416,7 @@ public final class Operand extends Loan {
         if (staging == null) {
             staging = new Staging();
         }
-        staging.begin(buf, blocks, elements, has(KEEPS_LAYOUT), address, has(HELD | ENTERED));
+        staging.begin(buf, blocks, elements, has(KEEPS_LAYOUT), address, has(HELD | REACHED));
         flags |= STAGED | (access & (LOADS | BY_STATUS)) | ((access & STORES) == 0 ? 0 : STORES_STAGED);
         if (buf.keepsValues) {
             flags = (flags | LOADS) & ~LOADS_OWN_BLOCK;
@@ -462,7 +461,7 @@ public final class Operand extends Loan {
             return;
         }
         if (!has(STAGED)) {
-            PrimitiveArrays.read(Objects.requireNonNull(owner), start, address, loadedBytes);
+            PrimitiveArrays.copy(Objects.requireNonNull(owner), start, address, loadedBytes, true);
         } else if (has(LOADS_OWN_BLOCK)) {
             staging().loadBlock(ownBlock, blockElements);
         } else {
@@ -476,12 +475,16 @@ public final class Operand extends Loan {
     /** Copies out what the operation wrote. Only a receive looks at the call's status. */
     void store(Frame call) {
         if ((flags & STORES_ANY) != 0) {
-            long received = (flags & BY_STATUS) == 0 ? Long.MAX_VALUE : call.receivedBytes();
-            if ((flags & STORES) != 0) {
-                copyBack(received);
-            } else {
-                staging().store(received);
-            }
+            storeResult(call);
+        }
+    }
+
+    private void storeResult(Frame call) {
+        long received = (flags & BY_STATUS) == 0 ? Long.MAX_VALUE : call.receivedBytes();
+        if ((flags & STORES) != 0) {
+            copyBack(received);
+        } else {
+            staging().store(received);
         }
     }
 

@@ -57,59 +57,57 @@ final class PrimitiveArrays {
 
     /** Copies any bytes of an array to an address if {@code in}, and from it otherwise. */
     static void move(Object array, long offset, long address, long bytes, boolean in) {
-        if (!isWhole(array, offset | address | bytes)) {
+        if (isWhole(array, offset | address | bytes)) {
+            copy(array, offset, address, bytes, in);
+        } else {
             Packer.move(segment(array), offset, address, bytes, in);
-        } else if (in) {
-            read(array, offset, address, bytes);
-        } else {
-            write(address, array, offset, bytes);
         }
     }
 
-    /** The offset and the length are in bytes, of whole elements. The address is aligned. */
-    static void read(Object array, long offset, long address, long bytes) {
-        if (array instanceof byte[] a && Words.cover(bytes)) {
+    /**
+     * As {@link #move}, from the start of an element and at an aligned address. Each type has its own branch, as the
+     * JDK's copy is quick only for a layout that is a constant.
+     *
+     * <p>Do not split it. HotSpot inlines no method of more than 325 bytecodes, so the JDK's code for a copy, which
+     * takes longer to compile than all the rest of a call, is compiled here and not in each caller.
+     */
+    static void copy(Object array, long offset, long address, long bytes, boolean in) {
+        if (array instanceof double[] a) {
+            if (bytes != Double.BYTES) {
+                copy(a, JAVA_DOUBLE, offset, address, bytes, in);
+            } else if (in) {
+                put(address, Double.doubleToRawLongBits(a[(int) (offset >> 3)]));
+            } else {
+                a[(int) (offset >> 3)] = Double.longBitsToDouble(get(address));
+            }
+        } else if (array instanceof byte[] a) {
             long last = bytes - Long.BYTES;
-            ALL.set(JAVA_LONG_UNALIGNED, address, (long) Words.IN_BYTES.get(a, (int) offset));
-            ALL.set(JAVA_LONG_UNALIGNED, address + last, (long) Words.IN_BYTES.get(a, (int) (offset + last)));
-        } else if (array instanceof double[] a && bytes == Double.BYTES) {
-            ALL.set(JAVA_DOUBLE, address, a[(int) (offset / Double.BYTES)]);
-        } else if (array instanceof long[] a && bytes == Long.BYTES) {
-            ALL.set(JAVA_LONG, address, a[(int) (offset / Long.BYTES)]);
-        } else if (array instanceof int[] a && bytes == Integer.BYTES) {
-            ALL.set(JAVA_INT, address, a[(int) (offset / Integer.BYTES)]);
-        } else {
-            copy(array, offset, address, bytes, true);
-        }
-    }
-
-    /** As {@link #read}, the other way. A message may end inside an element. */
-    static void write(long address, Object array, long offset, long bytes) {
-        if (array instanceof byte[] a && Words.cover(bytes)) {
-            long last = bytes - Long.BYTES;
-            Words.IN_BYTES.set(a, (int) offset, ALL.get(JAVA_LONG_UNALIGNED, address));
-            Words.IN_BYTES.set(a, (int) (offset + last), ALL.get(JAVA_LONG_UNALIGNED, address + last));
-        } else if (array instanceof double[] a && bytes == Double.BYTES) {
-            a[(int) (offset / Double.BYTES)] = ALL.get(JAVA_DOUBLE, address);
-        } else if (array instanceof long[] a && bytes == Long.BYTES) {
-            a[(int) (offset / Long.BYTES)] = ALL.get(JAVA_LONG, address);
-        } else if (array instanceof int[] a && bytes == Integer.BYTES) {
-            a[(int) (offset / Integer.BYTES)] = ALL.get(JAVA_INT, address);
-        } else {
-            copy(array, offset, address, bytes, false);
-        }
-    }
-
-    /** Each type has its own branch, as the JDK's copy is quick only for a layout that is a constant. */
-    private static void copy(Object array, long offset, long address, long bytes, boolean in) {
-        if (array instanceof byte[]) {
-            copy(array, JAVA_BYTE, offset, address, bytes, in);
-        } else if (array instanceof double[]) {
-            copy(array, JAVA_DOUBLE, offset, address, bytes, in);
-        } else if (array instanceof long[]) {
-            copy(array, JAVA_LONG, offset, address, bytes, in);
-        } else if (array instanceof int[]) {
-            copy(array, JAVA_INT, offset, address, bytes, in);
+            if (last < 0 || last > Long.BYTES) {
+                copy(a, JAVA_BYTE, offset, address, bytes, in);
+            } else if (in) {
+                // Two words, which may overlap.
+                put(address, Words.get(a, offset));
+                put(address + last, Words.get(a, offset + last));
+            } else {
+                Words.set(a, offset, get(address));
+                Words.set(a, offset + last, get(address + last));
+            }
+        } else if (array instanceof long[] a) {
+            if (bytes != Long.BYTES) {
+                copy(a, JAVA_LONG, offset, address, bytes, in);
+            } else if (in) {
+                put(address, a[(int) (offset >> 3)]);
+            } else {
+                a[(int) (offset >> 3)] = get(address);
+            }
+        } else if (array instanceof int[] a) {
+            if (bytes != Integer.BYTES) {
+                copy(a, JAVA_INT, offset, address, bytes, in);
+            } else if (in) {
+                ALL.set(JAVA_INT, address, a[(int) (offset >> 2)]);
+            } else {
+                a[(int) (offset >> 2)] = ALL.get(JAVA_INT, address);
+            }
         } else if (array instanceof float[]) {
             copy(array, JAVA_FLOAT, offset, address, bytes, in);
         } else if (array instanceof short[]) {
@@ -119,6 +117,15 @@ final class PrimitiveArrays {
         }
     }
 
+    private static void put(long address, long word) {
+        ALL.set(JAVA_LONG_UNALIGNED, address, word);
+    }
+
+    private static long get(long address) {
+        return ALL.get(JAVA_LONG_UNALIGNED, address);
+    }
+
+    /** A message may end inside an element. */
     private static void copy(Object array, ValueLayout layout, long offset, long address, long bytes, boolean in) {
         long size = layout.byteSize();
         if (in) {
@@ -126,7 +133,7 @@ final class PrimitiveArrays {
         } else if (bytes % size == 0) {
             MemorySegment.copy(ALL, layout, address, array, (int) (offset / size), (int) (bytes / size));
         } else {
-            MemorySegment.copy(ALL, address, segment(array), offset, bytes);
+            Packer.move(segment(array), offset, address, bytes, false);
         }
     }
 
@@ -134,9 +141,12 @@ final class PrimitiveArrays {
     private static final class Words {
         static final VarHandle IN_BYTES = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
 
-        /** Whether two words, which may overlap, make so many bytes. */
-        static boolean cover(long bytes) {
-            return bytes >= Long.BYTES && bytes <= 2 * Long.BYTES;
+        static long get(byte[] array, long offset) {
+            return (long) IN_BYTES.get(array, (int) offset);
+        }
+
+        static void set(byte[] array, long offset, long word) {
+            IN_BYTES.set(array, (int) offset, word);
         }
     }
 }

@@ -33,7 +33,7 @@ public final class MatchedMessage {
             Operand in = take(call, buf);
             long message = call.byReference(handle);
             call.finish(
-                    Parking.applies()
+                    call.parks()
                             ? Parking.await(call, MPI_Imrecv(in.address, in.count, in.type, message, call.request))
                             : MPI_Mrecv(in.address, in.count, in.type, message, call.status));
             return new Status(status.source(), status.tag(), status.bytes(), buf.type.facade(), false);

@@ -50,13 +50,13 @@ public final class MessageCalls {
     private MessageCalls() {}
 
     public static Request send(Communicator comm, Form form, Mode asked, Buffer buf, int destination, int tag) {
-        try (Call call = Call.enter(asked.operation, form)) {
+        try (Call call = asked == Mode.STANDARD ? Call.enter("send", form) : Call.enter(asked.operation, form)) {
             int peer = comm.destination(call, destination);
             int checkedTag = comm.sendTag(call, tag);
             long handle = comm.handle(call);
             Operand data = sends(call, buf);
             Mode mode = call.announce(buf) && asked == Mode.STANDARD ? Mode.SYNCHRONOUS : asked;
-            if (form == Form.BLOCKING && Parking.applies()) {
+            if (form == Form.BLOCKING && call.parks()) {
                 return call.finish(
                         Parking.await(call, send(call, Form.NONBLOCKING, mode, data, peer, checkedTag, handle)));
             }
@@ -81,7 +81,7 @@ public final class MessageCalls {
 
     private static Operand message(Call call) {
         Operand operand = call.operand().inMessage();
-        return Parking.applies() ? operand.unguarded() : operand;
+        return call.parks() ? operand.unguarded() : operand;
     }
 
     private static Operand sends(Call call, Buffer buf) {
@@ -95,7 +95,7 @@ public final class MessageCalls {
             Operand in = receives(call, buf, source);
             long handle = comm.handle(call);
             call.finish(
-                    Parking.applies()
+                    call.parks()
                             ? Parking.recv(call, in, peer, checkedTag, handle)
                             : MPI_Recv(in.address, in.count, in.type, peer, checkedTag, handle, call.status));
             return status(call, buf, withStatus);
@@ -155,7 +155,7 @@ public final class MessageCalls {
             long handle = comm.handle(call);
             boolean _ = call.announce(send);
             call.finish(
-                    Parking.applies()
+                    call.parks()
                             ? Parking.sendRecv(call, out, to, outTag, in, from, inTag, handle)
                             : MPI_Sendrecv(
                                     out.address,
@@ -182,7 +182,7 @@ public final class MessageCalls {
             int outTag = comm.sendTag(call, sendTag);
             int inTag = comm.receiveTag(call, receiveTag);
             long handle = comm.handle(call);
-            if (Parking.applies() && buf.device() == null) {
+            if (call.parks() && buf.device() == null) {
                 Operand out = call.operand().copied().bind(call, buf, Operand.Access.READ, buf.count, 1);
                 Operand in = receives(call, buf, source);
                 boolean _ = call.announce(buf);

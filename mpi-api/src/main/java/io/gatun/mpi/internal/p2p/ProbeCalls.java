@@ -20,7 +20,7 @@ public final class ProbeCalls {
         try (Call call = wait ? Call.enter("probe", Form.BLOCKING) : Call.poll("iProbe")) {
             int peer = comm.source(call, source);
             int checkedTag = comm.receiveTag(call, tag);
-            if (wait && Parking.applies()) {
+            if (wait && call.parks()) {
                 long handle = comm.handle(call);
                 call.check(Parking.until(
                         call, call.out, () -> MPI_Iprobe(peer, checkedTag, handle, call.out, call.status)));
@@ -38,7 +38,7 @@ public final class ProbeCalls {
             int peer = comm.source(call, source);
             int checkedTag = comm.receiveTag(call, tag);
             long handle = comm.handle(call);
-            if (wait && Parking.applies()) {
+            if (wait && call.parks()) {
                 call.check(Parking.until(
                         call,
                         call.out,

@@ -101,63 +101,33 @@ public final class KeptArena implements Arena {
     static final class Holds extends Lifetime {
         private final MemorySegment.Scope scope;
         private final Arena memory = Arena.ofShared();
-        private final long opener = Thread.currentThread().threadId();
-        // One thread may release what another holds, so only the sum of the two means anything.
-        private final AtomicLong byOpener = new AtomicLong();
+        /** One thread may release what another holds, so only its sum with {@link #byOpener} means anything. */
         private final AtomicLong byOthers = new AtomicLong();
 
-        private volatile boolean closing;
-
         Holds(MemorySegment.Scope scope) {
+            super(Thread.currentThread().threadId());
             this.scope = scope;
         }
 
         @Override
-        public void hold() {
-            add(1);
-            if (closing) {
-                refuseIfClosed();
-            }
-        }
-
-        @Override
-        public void release() {
-            add(-1);
-            if (closing) {
-                freeIfUnheld();
-            }
-        }
-
-        @Override
-        public void enter() {
-            hold();
-        }
-
-        @Override
-        public void exit() {
-            release();
-        }
-
-        private void add(long change) {
-            if (Thread.currentThread().threadId() == opener) {
-                byOpener.setOpaque(byOpener.getPlain() + change);
-            } else {
-                byOthers.addAndGet(change);
-            }
+        void count(int change) {
+            byOthers.addAndGet(change);
         }
 
         boolean isHeld() {
-            return byOpener.get() + byOthers.get() > 0;
+            return byOpener + byOthers.get() > 0;
         }
 
-        private synchronized void refuseIfClosed() {
+        @Override
+        synchronized void refuseIfClosed() {
             if (closing) {
                 release();
                 throw new IllegalStateException("the memory's arena is already closed");
             }
         }
 
-        private synchronized void freeIfUnheld() {
+        @Override
+        synchronized void freeIfUnheld() {
             if (closing && !isHeld() && memory.scope().isAlive()) {
                 memory.close();
             }

@@ -2,7 +2,6 @@ package io.gatun.loader.internal.memory;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +14,17 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
     @SuppressWarnings("ClassInitializationDeadlock") // Only this line initialises the subclass.
     public static final Lifetime BORROWED = new Unmanaged();
 
-    Lifetime() {}
+    /** The id of the thread that counts its holds in {@link #byOpener}, or 0. */
+    private final long opener;
+
+    /** Only that thread writes it: see {@link KeptArena.Holds}. */
+    long byOpener;
+
+    volatile boolean closing;
+
+    Lifetime(long opener) {
+        this.opener = opener;
+    }
 
     /**
      * Returns how to keep a native segment alive, or null if that cannot be done: the owner of a confined or shared
@@ -39,31 +48,45 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
      *
      * @throws IllegalStateException if its arena is already closed
      */
-    public abstract void hold();
+    public final void hold() {
+        if (Thread.currentThread().threadId() == opener) {
+            byOpener++;
+        } else {
+            count(1);
+        }
+        if (closing) {
+            refuseIfClosed();
+        }
+    }
 
     /** Ends one {@link #hold}. */
-    public abstract void release();
+    public final void release() {
+        if (Thread.currentThread().threadId() == opener) {
+            byOpener--;
+        } else {
+            count(-1);
+        }
+        if (closing) {
+            freeIfUnheld();
+        }
+    }
 
-    /** Returns whether a reference to this object is enough to keep the memory from being freed. */
+    /** Counts a hold, or its end, by a thread other than the opener. */
+    void count(int change) {}
+
+    void refuseIfClosed() {}
+
+    void freeIfUnheld() {}
+
+    /** Returns whether a reference to this object is enough to keep the memory, so that a call needs no hold. */
     public final boolean retains() {
         return this instanceof Reachable;
     }
 
-    /** As {@link #hold}, but cheaper, for a caller that stays on the stack and ends with {@link #exit}. */
-    public void enter() {}
-
-    /** Ends one {@link #enter}. */
-    @SuppressWarnings("ReachabilityFenceUsage") // Its callers have it in a finally block.
-    public void exit() {
-        Reference.reachabilityFence(this);
-    }
-
     static final class Unmanaged extends Lifetime {
-        @Override
-        public void hold() {}
-
-        @Override
-        public void release() {}
+        Unmanaged() {
+            super(0);
+        }
     }
 
     /** Memory that the collector frees. While held it is on a global list, even if its request has been dropped. */
@@ -84,6 +107,7 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
         private long holds;
 
         Reachable(MemorySegment segment) {
+            super(0);
             this.segment = segment;
         }
 
@@ -92,21 +116,15 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
         }
 
         @Override
-        public void hold() {
+        void count(int change) {
             synchronized (HELD) {
-                if (holds++ == 0) {
+                holds += change;
+                if (holds == change) {
                     previous = HELD;
                     next = HELD.next;
                     next.previous = this;
                     HELD.next = this;
-                }
-            }
-        }
-
-        @Override
-        public void release() {
-            synchronized (HELD) {
-                if (--holds == 0) {
+                } else if (holds == 0) {
                     previous.next = next;
                     next.previous = previous;
                     previous = this;
