@@ -1,6 +1,7 @@
 package io.gatun.mpi;
 
 import io.gatun.mpi.internal.memory.BlockList;
+import java.util.Objects;
 
 /**
  * A buffer divided into one block for each rank, for the collectives that end in {@code v}. Counts and displacements
@@ -33,20 +34,12 @@ public final class Blocks {
 
     /** As {@link #of(Buf, long[])}. */
     public static Blocks of(Buf buf, int[] counts) {
-        return of(buf, widen(counts));
+        return new Blocks(buf, BlockList.of(buf.core, counts, null));
     }
 
     /** As {@link #of(Buf, long[], long[])}. */
     public static Blocks of(Buf buf, int[] counts, int[] displacements) {
-        return of(buf, widen(counts), widen(displacements));
-    }
-
-    private static long[] widen(int[] values) {
-        long[] wide = new long[values.length];
-        for (int i = 0; i < wide.length; i++) {
-            wide[i] = values[i];
-        }
-        return wide;
+        return new Blocks(buf, BlockList.of(buf.core, counts, Objects.requireNonNull(displacements)));
     }
 
     /** Returns the whole buffer. */

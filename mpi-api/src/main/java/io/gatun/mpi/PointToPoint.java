@@ -4,6 +4,7 @@ import io.gatun.mpi.internal.comm.Communicator;
 import io.gatun.mpi.internal.p2p.MessageCalls;
 import io.gatun.mpi.internal.p2p.ProbeCalls;
 import io.gatun.mpi.raw.Form;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -128,12 +129,12 @@ public sealed interface PointToPoint permits Comm {
 
     /** Waits for a message, and describes it without receiving it. */
     default Status probe(int source, int tag) {
-        return ProbeCalls.probe(core(), source, tag, true).orElseThrow();
+        return Objects.requireNonNull(ProbeCalls.probe(core(), source, tag, true));
     }
 
     /** As {@link #probe}, without waiting. */
     default Optional<Status> iProbe(int source, int tag) {
-        return ProbeCalls.probe(core(), source, tag, false);
+        return Optional.ofNullable(ProbeCalls.probe(core(), source, tag, false));
     }
 
     /** Waits for a message, and sets it aside so that no other thread can receive it. */

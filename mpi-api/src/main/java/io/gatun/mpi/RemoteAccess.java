@@ -24,8 +24,7 @@ public sealed interface RemoteAccess permits Win {
 
     /** As the short form, with another layout at the target. */
     default void put(Buf origin, int target, long displacement, Datatype targetType) {
-        AccessCalls.issue(
-                core(), Kind.PUT, origin.core, Buffer.NONE, target, displacement, targetType.core, Operator.REPLACE);
+        AccessCalls.issue(core(), Kind.PUT, origin.core, target, displacement, targetType.core, Operator.REPLACE);
     }
 
     /** As {@code put}, with a request. */
@@ -46,8 +45,7 @@ public sealed interface RemoteAccess permits Win {
 
     /** As the short form, with another layout at the target. */
     default void get(Buf result, int target, long displacement, Datatype targetType) {
-        AccessCalls.issue(
-                core(), Kind.GET, Buffer.NONE, result.core, target, displacement, targetType.core, Operator.NO_OP);
+        AccessCalls.issue(core(), Kind.GET, result.core, target, displacement, targetType.core, Operator.NO_OP);
     }
 
     /** As {@code get}, with a request. */
@@ -68,8 +66,7 @@ public sealed interface RemoteAccess permits Win {
 
     /** As the short form, with another layout at the target. */
     default void accumulate(Buf origin, int target, long displacement, Datatype targetType, Op op) {
-        AccessCalls.issue(
-                core(), Kind.ACCUMULATE, origin.core, Buffer.NONE, target, displacement, targetType.core, op.core);
+        AccessCalls.issue(core(), Kind.ACCUMULATE, origin.core, target, displacement, targetType.core, op.core);
     }
 
     /** As {@code accumulate}, with a request. */
@@ -90,8 +87,7 @@ public sealed interface RemoteAccess permits Win {
 
     /** As the short form, with another layout at the target. */
     default void getAccumulate(Buf origin, Buf result, int target, long displacement, Datatype targetType, Op op) {
-        AccessCalls.issue(
-                core(), Kind.GET_ACCUMULATE, origin.core, result.core, target, displacement, targetType.core, op.core);
+        AccessCalls.getAccumulate(core(), origin.core, result.core, target, displacement, targetType.core, op.core);
     }
 
     /** As {@code getAccumulate}, with a request. */

@@ -173,7 +173,7 @@ final class Link {
     }
 
     /** A downcall throws nothing checked, whatever {@code invokeExact} declares. */
-    private static RuntimeException unchecked(Throwable thrown) {
+    static RuntimeException unchecked(Throwable thrown) {
         if (thrown instanceof Error error) {
             throw error;
         }

@@ -82,6 +82,11 @@ public enum Defect {
     ACCESS_REQUEST_CRASHES(INTEL.all()),
     /** Over UCX, a put that completes at once makes a local flush forget the accesses before it. */
     LOCAL_FLUSH_FORGETS(MPICH.all(), UNKNOWN.all()),
+    /**
+     * No bug, and so only of the releases whose source has been read: on shared memory an access is done when its call
+     * returns, a put or get is one copy, and a flush is a memory barrier.
+     */
+    SHARED_ACCESS_IS_A_COPY(OPEN_MPI.before("6")),
     /** A flush of all targets leaves out those that were locked one by one. */
     FLUSH_ALL_SKIPS_LOCKS(OPEN_MPI.all(), UNKNOWN.all()),
     /** Outside shared memory, an accumulation takes a pair's size for its extent. */

@@ -33,7 +33,7 @@ public abstract class Frame extends Slots implements SegmentAllocator {
     /** Where the engine finds how much a blocking call has received. */
     public final long status = request + SLOT_BYTES;
 
-    /** Where a blocking call stages its first two operands, if each has at most {@link #nookBytes}. */
+    /** Four stretches of {@link #nookBytes}: for a blocking call's first two operands, and then for their counts. */
     public final long nooks = (status + SLOT_BYTES + CACHE_LINE - 1) & -CACHE_LINE;
 
     public final int nookBytes;
@@ -89,6 +89,11 @@ public abstract class Frame extends Slots implements SegmentAllocator {
 
     public boolean isBlocking() {
         return form == BLOCKING;
+    }
+
+    /** Before binding: this nonblocking operation is known to end within its call, as a blocking one does. */
+    public void endsAtOnce() {
+        form = BLOCKING;
     }
 
     public boolean isPersistent() {
@@ -161,7 +166,7 @@ public abstract class Frame extends Slots implements SegmentAllocator {
     }
 
     protected Frame(int nookBytes) {
-        super(5 * SLOT_BYTES + CACHE_LINE + 2 * nookBytes);
+        super(5 * SLOT_BYTES + CACHE_LINE + 4 * nookBytes);
         this.nookBytes = nookBytes;
     }
 

@@ -22,16 +22,14 @@ public final class BlockList {
 
     private final boolean ascending;
 
-    /** With no {@code displacements}, the blocks lie end to end. */
-    private BlockList(Buffer buf, long[] counts, long @Nullable [] displacements) {
-        long[] blocks = new long[2 * counts.length];
+    /** Takes over the array. If {@code endToEnd}, it fills in the displacements. */
+    private BlockList(Buffer buf, long[] blocks, boolean endToEnd) {
         long sum = 0;
         long end = 0;
         boolean ascending = true;
-        for (int i = 0; i < counts.length; i++) {
-            long count = counts[i];
-            long displacement = displacements == null ? sum : displacements[i];
-            blocks[2 * i] = count;
+        for (int i = 0; i < blocks.length / 2; i++) {
+            long count = blocks[2 * i];
+            long displacement = endToEnd ? sum : blocks[2 * i + 1];
             blocks[2 * i + 1] = displacement;
             if (count != 0) {
                 if (count < 0 || displacement < 0 || count > buf.count - displacement) {
@@ -58,17 +56,40 @@ public final class BlockList {
     }
 
     public static BlockList of(Buffer buf, long[] counts) {
-        return new BlockList(buf, counts, null);
+        return new BlockList(buf, interleave(counts, counts), true);
     }
 
     public static BlockList of(Buffer buf, long[] counts, long[] displacements) {
-        if (counts.length != displacements.length) {
+        return new BlockList(buf, interleave(counts, displacements), false);
+    }
+
+    /** With no {@code displacements}, the blocks lie end to end. */
+    public static BlockList of(Buffer buf, int[] counts, int @Nullable [] displacements) {
+        long[] blocks = pairs(counts.length, displacements == null ? counts.length : displacements.length);
+        for (int i = 0; i < counts.length; i++) {
+            blocks[2 * i] = counts[i];
+            blocks[2 * i + 1] = displacements == null ? 0 : displacements[i];
+        }
+        return new BlockList(buf, blocks, displacements == null);
+    }
+
+    private static long[] interleave(long[] counts, long[] displacements) {
+        long[] blocks = pairs(counts.length, displacements.length);
+        for (int i = 0; i < counts.length; i++) {
+            blocks[2 * i] = counts[i];
+            blocks[2 * i + 1] = displacements[i];
+        }
+        return blocks;
+    }
+
+    private static long[] pairs(int counts, int displacements) {
+        if (counts != displacements) {
             throw new MpiException(
                     "Blocks.of",
                     ErrorClass.ARG,
-                    "was given " + counts.length + " counts and " + displacements.length + " displacements");
+                    "was given " + counts + " counts and " + displacements + " displacements");
         }
-        return new BlockList(buf, counts, displacements);
+        return new long[2 * counts];
     }
 
     public Buffer buf() {

@@ -369,6 +369,11 @@ public final class Buffer {
         }
     }
 
+    /** Returns whether it is an array or kept memory, either of which has at most an int of elements. */
+    public boolean canOutliveCall() {
+        return kind <= KEPT;
+    }
+
     public Lifetime requireLifetime(Frame call) {
         if (lifetime == null) {
             throw cannotOutlive(call);

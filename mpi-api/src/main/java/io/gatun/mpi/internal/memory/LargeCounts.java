@@ -63,7 +63,7 @@ public final class LargeCounts {
             operand.type = runOf(call, operand, blocks, unit);
         }
         long bytes = (long) blocks.size() * Long.BYTES;
-        long counts = call.reserve(2 * bytes);
+        long counts = operand.reserveCounts(call, 2 * bytes);
         operand.counts = counts;
         operand.displacements = counts + bytes;
         long next = 0;

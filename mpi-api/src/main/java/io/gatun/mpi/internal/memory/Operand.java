@@ -272,10 +272,19 @@ public final class Operand extends Loan {
         return true;
     }
 
+    private boolean fitsNook(Frame call, long bytes) {
+        return bytes <= call.nookBytes && call.isBlocking() && nook != NO_NOOK;
+    }
+
+    /** Returns the address of memory for {@link #counts} and {@link #displacements}. */
+    long reserveCounts(Frame call, long bytes) {
+        return fitsNook(call, bytes) ? call.nooks + (nook + 2L) * call.nookBytes : call.reserve(bytes);
+    }
+
     @SuppressWarnings("NullAway") // A small array has a base.
     private void lendBlock(Frame call, Buffer buf, int access, int bytes) {
         Object array = buf.base;
-        if (bytes <= call.nookBytes && call.isBlocking() && nook != NO_NOOK) {
+        if (fitsNook(call, bytes)) {
             address = call.nooks + (long) nook * call.nookBytes;
             block = address;
         } else {

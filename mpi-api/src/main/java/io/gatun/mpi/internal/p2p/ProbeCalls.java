@@ -11,12 +11,14 @@ import io.gatun.mpi.internal.call.Parking;
 import io.gatun.mpi.internal.comm.Communicator;
 import io.gatun.mpi.raw.Form;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Looks at a message before receiving it. */
 public final class ProbeCalls {
     private ProbeCalls() {}
 
-    public static Optional<Status> probe(Communicator comm, int source, int tag, boolean wait) {
+    /** Returns null if it does not wait, and finds nothing. */
+    public static @Nullable Status probe(Communicator comm, int source, int tag, boolean wait) {
         try (Call call = wait ? Call.enter("probe", Form.BLOCKING) : Call.poll("iProbe")) {
             int peer = comm.source(call, source);
             int checkedTag = comm.receiveTag(call, tag);
@@ -27,9 +29,9 @@ public final class ProbeCalls {
             } else if (wait) {
                 call.check(MPI_Probe(peer, checkedTag, comm.handle(call), call.status));
             } else if (call.intResult(MPI_Iprobe(peer, checkedTag, comm.handle(call), call.out, call.status)) == 0) {
-                return Optional.empty();
+                return null;
             }
-            return Optional.of(call.readStatus(null));
+            return call.readStatus(null);
         }
     }
 

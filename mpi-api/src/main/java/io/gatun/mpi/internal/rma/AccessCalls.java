@@ -27,21 +27,20 @@ import io.gatun.mpi.internal.type.NativeTypes;
 import io.gatun.mpi.internal.type.Type;
 import io.gatun.mpi.internal.type.TypeMap;
 import io.gatun.mpi.raw.Abi;
+import io.gatun.mpi.raw.BriefCalls;
 import io.gatun.mpi.raw.Form;
 
 /** The native calls behind the puts, gets and accumulations of {@code RemoteAccess}. */
 public final class AccessCalls {
     public enum Kind {
-        PUT("put", "rPut"),
-        GET("get", "rGet"),
-        ACCUMULATE("accumulate", "rAccumulate"),
-        GET_ACCUMULATE("getAccumulate", "rGetAccumulate");
+        PUT("rPut"),
+        GET("rGet"),
+        ACCUMULATE("rAccumulate"),
+        GET_ACCUMULATE("rGetAccumulate");
 
-        final String plain;
         final String requested;
 
-        Kind(String plain, String requested) {
-            this.plain = plain;
+        Kind(String requested) {
             this.requested = requested;
         }
 
@@ -90,6 +89,9 @@ public final class AccessCalls {
     }
 
     private static final boolean LOSES_TAIL = Defect.LOCAL_COPY_LOSES_TAIL.isPresent();
+    /** A copy of so much takes well under a microsecond. */
+    private static final long BRIEF_BYTES = 8 * 1024;
+
     private static final long COPY_BYTES = 64 * 1024;
     private static final boolean MISPLACES = Defect.MISPLACES_ACROSS_PACKETS.isPresent();
     /** Less than any transport's packet. */
@@ -97,11 +99,53 @@ public final class AccessCalls {
 
     private AccessCalls() {}
 
-    /** Starts an access that a synchronisation will complete. */
-    public static void issue(
-            Window win, Kind kind, Buffer origin, Buffer result, int target, long at, Type layout, Operator op) {
-        try (Call call = Call.enter(kind.plain, Form.NONBLOCKING)) {
-            Request _ = perform(call, win, kind, origin, result, target, at, layout, op, false);
+    /** Starts an access with one buffer, which a synchronisation will complete. */
+    public static void issue(Window win, Kind kind, Buffer local, int target, long at, Type layout, Operator op) {
+        boolean get = kind == Kind.GET;
+        try (Call call = kind == Kind.PUT
+                ? Call.enter("put", Form.NONBLOCKING)
+                : get ? Call.enter("get", Form.NONBLOCKING) : Call.enter("accumulate", Form.NONBLOCKING)) {
+            long count = local.count;
+            if (layout.bit == 0
+                    || !layout.equals(local.type)
+                    || !local.canOutliveCall()
+                    || count == 0
+                    || target == Mpi.PROC_NULL
+                    || (kind == Kind.ACCUMULATE && SplitAccess.isNeeded(win, kind, op, layout, count))) {
+                Buffer origin = get ? Buffer.NONE : local;
+                Request _ = perform(call, win, kind, origin, get ? local : Buffer.NONE, target, at, layout, op, false);
+                return;
+            }
+            // Both sides are a run of the same numbers, so they need no description of their own.
+            long handle = win.handle(call);
+            long operation = kind == Kind.ACCUMULATE ? accumulation(call, win, kind, op, layout) : 0;
+            long to = admit(call, win, target, at, layout, count, false);
+            boolean atOnce = win.quirks.endsAtOnce;
+            if (atOnce) {
+                call.endsAtOnce();
+            }
+            Operand data = call.operand().bind(call, local, get ? WRITE : READ, count, 1);
+            int code = kind == Kind.ACCUMULATE
+                    ? MPI_Accumulate(data.address, count, data.type, target, to, count, data.type, operation, handle)
+                    : atOnce && call.bytes <= BRIEF_BYTES
+                            ? BriefCalls.copy(get, data.address, count, data.type, target, to, handle)
+                            : get
+                                    ? MPI_Get(data.address, count, data.type, target, to, count, data.type, handle)
+                                    : MPI_Put(data.address, count, data.type, target, to, count, data.type, handle);
+            if (atOnce) {
+                call.finish(code);
+            } else {
+                call.check(code);
+                win.unflushed.add(call, target);
+            }
+        }
+    }
+
+    /** As {@link #issue}, with a buffer for each direction. */
+    public static void getAccumulate(
+            Window win, Buffer origin, Buffer result, int target, long at, Type layout, Operator op) {
+        try (Call call = Call.enter("getAccumulate", Form.NONBLOCKING)) {
+            Request _ = perform(call, win, Kind.GET_ACCUMULATE, origin, result, target, at, layout, op, false);
         }
     }
 
@@ -124,8 +168,9 @@ public final class AccessCalls {
             Operator op,
             boolean request) {
         long handle = win.handle(call);
-        Buffer lead = kind.fetches() ? result : origin;
-        lead.requireUsable(call, kind.fetches());
+        boolean fetches = kind.fetches();
+        Buffer lead = fetches ? result : origin;
+        lead.requireUsable(call, fetches);
         long count = Counts.convert(call, lead.type, lead.count, layout);
         long _ = layout.handle(call);
         long operation = kind.accumulates() ? combination(call, win, kind, origin, lead, layout, op) : 0;
@@ -137,44 +182,10 @@ public final class AccessCalls {
         if (count == 0) {
             return Request.NULL;
         }
-        boolean pairs = kind.accumulates() && takesPairs(op, layout);
         boolean split = SplitAccess.isNeeded(win, kind, op, layout, count);
-        if (request || split) {
-            return performRequestOrPieces(
-                    call, win, kind, origin, result, target, to, layout, count, op, operation, request, split);
-        }
-        // One operand stands for both sides, unless the access has two.
-        Operand out = kind == Kind.GET
-                ? bind(call, call.operand(), result, WRITE, pairs)
-                : bindOrigin(call, kind, origin, op, pairs, false);
-        Operand in = kind == Kind.GET_ACCUMULATE ? bind(call, call.operand(), result, WRITE, pairs) : out;
-        call.check(start(call, kind, out, in, target, to, layout, count, pairs, operation, handle, 0));
-        win.unflushed.add(call, target);
-        return Request.NULL;
-    }
-
-    /** Starts a checked access that has a request, or that the library must be given in pieces. */
-    private static Request performRequestOrPieces(
-            Call call,
-            Window win,
-            Kind kind,
-            Buffer origin,
-            Buffer result,
-            int target,
-            long to,
-            Type layout,
-            long count,
-            Operator op,
-            long operation,
-            boolean request,
-            boolean split) {
-        long handle = win.handle(call);
-        boolean fetches = kind.fetches();
         boolean pairs = kind.accumulates() && takesPairs(op, layout);
         boolean unlocked = request && !win.epochs.isLocked(target);
-        boolean ownRequest = request
-                && !split
-                && (kind.accumulates() || !AccessRequests.endsEarly(fetches ? result : origin, layout));
+        boolean ownRequest = request && !split && (kind.accumulates() || !AccessRequests.endsEarly(lead, layout));
         ownRequest &= unlocked ? fetches : !AccessRequests.CRASH;
         // Without a lock nothing can be flushed: so data leaves from a copy, and arrives before this call returns.
         boolean waits = unlocked && fetches && !ownRequest;

@@ -29,6 +29,7 @@ import io.gatun.mpi.Synchronization.Assertion;
 import io.gatun.mpi.Synchronization.Lock;
 import io.gatun.mpi.internal.call.Call;
 import io.gatun.mpi.internal.comm.ProcessGroup;
+import io.gatun.mpi.raw.BriefCalls;
 import io.gatun.mpi.raw.Form;
 
 /** Opens and closes a window's epochs, and completes its accesses. */
@@ -148,11 +149,11 @@ public final class EpochCalls {
     }
 
     public static void flush(Window win, int target) {
-        flushOne(win, "flush", target, false);
+        flushOne(win, target, false);
     }
 
     public static void flushLocal(Window win, int target) {
-        flushOne(win, "flushLocal", target, !AccessRequests.FLUSHES_FULLY);
+        flushOne(win, target, true);
     }
 
     public static void flushAll(Window win) {
@@ -171,13 +172,17 @@ public final class EpochCalls {
         }
     }
 
-    private static void flushOne(Window win, String function, int target, boolean local) {
-        try (Call call = Call.enter(function, Form.BLOCKING)) {
+    private static void flushOne(Window win, int target, boolean onlyLocal) {
+        try (Call call = onlyLocal ? Call.enter("flushLocal", Form.BLOCKING) : Call.enter("flush", Form.BLOCKING)) {
+            boolean local = onlyLocal && !AccessRequests.FLUSHES_FULLY;
             long handle = win.handle(call);
             if (target != Mpi.PROC_NULL) {
                 win.epochs.requirePassive(call, win.member(call, target));
                 long mark = win.unflushed.mark();
-                call.check(local ? MPI_Win_flush_local(target, handle) : MPI_Win_flush(target, handle));
+                call.check(
+                        win.quirks.endsAtOnce
+                                ? BriefCalls.flush(local, target, handle)
+                                : local ? MPI_Win_flush_local(target, handle) : MPI_Win_flush(target, handle));
                 win.unflushed.complete(call, target, mark);
             }
         }

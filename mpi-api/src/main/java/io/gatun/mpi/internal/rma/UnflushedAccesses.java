@@ -164,6 +164,9 @@ final class UnflushedAccesses {
 
     /** Writes results back and lets go, for one target or with {@link Mpi#ANY_SOURCE} for all. */
     void complete(Call call, int target, long mark) {
+        if (mark == 0) {
+            return;
+        }
         if (concurrent) {
             synchronized (this) {
                 drain(call, target, mark);

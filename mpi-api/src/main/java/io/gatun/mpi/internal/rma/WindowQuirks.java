@@ -28,6 +28,9 @@ final class WindowQuirks {
     /** Whether other ranks' swaps may come through a network card, whose atomics need not exclude the processor's. */
     final boolean mayUseCard;
 
+    /** Whether an access has finished with its buffer when its call returns, and a flush never waits. */
+    final boolean endsAtOnce;
+
     private final boolean shared;
     private final boolean byMessages;
     private final boolean byAtomics;
@@ -41,6 +44,7 @@ final class WindowQuirks {
         ownSwapCrashes = swapCrashes && byAtomics;
         mayUseCard = ownSwapCrashes && Files.exists(Path.of("/dev/infiniband"));
         shared = Abi.library().vendor().equals("Open MPI") ? !name.contains(" window ") : flavor == Win.Flavor.SHARED;
+        endsAtOnce = shared && Abi.library().vendor().equals("Open MPI") && Defect.SHARED_ACCESS_IS_A_COPY.isPresent();
         byMessages = name.startsWith("pt2pt window");
     }
 

@@ -3,6 +3,7 @@ package io.gatun.loader.internal.memory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,14 +97,15 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
         private static final Class<?> AUTOMATIC = Arena.ofAuto().scope().getClass();
         private static final Class<?> DIRECT_BUFFER =
                 MemorySegment.ofBuffer(ByteBuffer.allocateDirect(0)).scope().getClass();
-        private static final Reachable HELD = new Reachable(MemorySegment.NULL);
+
+        // Guarded by the class. There are few links to follow or store, as under G1 each store costs a fence.
+        private static @Nullable Reachable[] held = new Reachable[16];
+        private static int heldCount;
 
         @SuppressWarnings("UnusedVariable") // The reference is what keeps the memory.
         private final MemorySegment segment;
 
-        // All three are guarded by HELD, the head of a ring.
-        private Reachable previous = this;
-        private Reachable next = this;
+        private int place;
         private long holds;
 
         Reachable(MemorySegment segment) {
@@ -117,18 +119,25 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
 
         @Override
         void count(int change) {
-            synchronized (HELD) {
-                holds += change;
-                if (holds == change) {
-                    previous = HELD;
-                    next = HELD.next;
-                    next.previous = this;
-                    HELD.next = this;
-                } else if (holds == 0) {
-                    previous.next = next;
-                    next.previous = previous;
-                    previous = this;
-                    next = this;
+            count(this, change);
+        }
+
+        @SuppressWarnings("NullAway") // The places before the count are taken.
+        private static synchronized void count(Reachable memory, int change) {
+            if (memory.holds == 0) {
+                if (heldCount == held.length) {
+                    held = Arrays.copyOf(held, 2 * heldCount);
+                }
+                memory.place = heldCount++;
+                held[memory.place] = memory;
+            }
+            memory.holds += change;
+            if (memory.holds == 0) {
+                Reachable last = held[--heldCount];
+                held[heldCount] = null;
+                if (memory.place < heldCount) {
+                    last.place = memory.place;
+                    held[last.place] = last;
                 }
             }
         }
