@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 /** A kernel's buffer: off the heap, in a Java array or on a GPU. */
 public final class Block {
     private static final long PAGE_BYTES = 4096;
+    /** From this size a block lies in huge pages, as the heap does, so that an array has no advantage over C. */
+    private static final long MANY_PAGES_BYTES = 4 * PAGE_BYTES;
+
+    private static final long HUGE_PAGE_BYTES = 2 << 20;
 
     private final MemorySegment memory;
     private final Datatype type;
@@ -30,7 +34,9 @@ public final class Block {
         if (device != null) {
             memory = device.allocate(bytes, setup.arena());
         } else if (!setup.api().usesArrays()) {
-            memory = setup.arena().allocate(bytes, PAGE_BYTES);
+            memory = setup.arena()
+                    .allocate(bytes < MANY_PAGES_BYTES ? bytes : Math.max(bytes, HUGE_PAGE_BYTES), PAGE_BYTES)
+                    .asSlice(0, bytes);
         } else if (type.equals(Datatype.DOUBLE)) {
             memory = MemorySegment.ofArray(new double[Math.toIntExact(bytes / Double.BYTES)]);
         } else {

@@ -22,7 +22,14 @@ public final class Overlap {
     /** Returns whether two buffers start at the same byte and have the same type. */
     @SuppressWarnings("ReferenceEquality") // Identity is the usual case, and the quickest.
     public static boolean sameStart(Buffer a, Buffer b) {
-        return a == b || (a.start == b.start && a.type == b.type && meet(a, b));
+        return a == b || (a.start == b.start && a.type == b.type && !areClearlyApart(a, b) && meet(a, b));
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Arrays are the same memory only if they are the same object.
+    private static boolean areClearlyApart(Buffer a, Buffer b) {
+        return a.kind != Buffer.OTHER
+                && b.kind != Buffer.OTHER
+                && (a.base != b.base || a.start >= b.start + b.capacity || b.start >= a.start + a.capacity);
     }
 
     public static void refuse(Frame call, Buffer send, Buffer receive) {
@@ -30,14 +37,8 @@ public final class Overlap {
     }
 
     /** Throws if the first elements of one buffer overlap the first elements of the other. */
-    @SuppressWarnings("ReferenceEquality") // Arrays are the same memory only if they are the same object.
     public static void refuse(Frame call, Buffer send, long sendCount, Buffer receive, long receiveCount) {
-        boolean apart = send.kind != Buffer.OTHER
-                && receive.kind != Buffer.OTHER
-                && (send.base != receive.base
-                        || send.start >= receive.start + receive.capacity
-                        || receive.start >= send.start + send.capacity);
-        if (!apart) {
+        if (!areClearlyApart(send, receive)) {
             refuseExactly(call, send, sendCount, receive, receiveCount);
         }
     }

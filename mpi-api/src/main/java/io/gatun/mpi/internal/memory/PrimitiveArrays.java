@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_CHAR;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
@@ -76,9 +77,9 @@ final class PrimitiveArrays {
             if (bytes != Double.BYTES) {
                 copy(a, JAVA_DOUBLE, offset, address, bytes, in);
             } else if (in) {
-                put(address, Double.doubleToRawLongBits(a[(int) (offset >> 3)]));
+                put(address, Long.BYTES, Double.doubleToRawLongBits(a[(int) (offset >> 3)]));
             } else {
-                a[(int) (offset >> 3)] = Double.longBitsToDouble(get(address));
+                a[(int) (offset >> 3)] = Double.longBitsToDouble(get(address, Long.BYTES));
             }
         } else if (array instanceof byte[] a) {
             long last = bytes - Long.BYTES;
@@ -86,27 +87,27 @@ final class PrimitiveArrays {
                 copy(a, JAVA_BYTE, offset, address, bytes, in);
             } else if (in) {
                 // Two words, which may overlap.
-                put(address, Words.get(a, offset));
-                put(address + last, Words.get(a, offset + last));
+                put(address, Long.BYTES, Words.get(a, offset));
+                put(address + last, Long.BYTES, Words.get(a, offset + last));
             } else {
-                Words.set(a, offset, get(address));
-                Words.set(a, offset + last, get(address + last));
+                Words.set(a, offset, get(address, Long.BYTES));
+                Words.set(a, offset + last, get(address + last, Long.BYTES));
             }
         } else if (array instanceof long[] a) {
             if (bytes != Long.BYTES) {
                 copy(a, JAVA_LONG, offset, address, bytes, in);
             } else if (in) {
-                put(address, a[(int) (offset >> 3)]);
+                put(address, Long.BYTES, a[(int) (offset >> 3)]);
             } else {
-                a[(int) (offset >> 3)] = get(address);
+                a[(int) (offset >> 3)] = get(address, Long.BYTES);
             }
         } else if (array instanceof int[] a) {
             if (bytes != Integer.BYTES) {
                 copy(a, JAVA_INT, offset, address, bytes, in);
             } else if (in) {
-                ALL.set(JAVA_INT, address, a[(int) (offset >> 2)]);
+                put(address, Integer.BYTES, a[(int) (offset >> 2)]);
             } else {
-                a[(int) (offset >> 2)] = ALL.get(JAVA_INT, address);
+                a[(int) (offset >> 2)] = (int) get(address, Integer.BYTES);
             }
         } else if (array instanceof float[]) {
             copy(array, JAVA_FLOAT, offset, address, bytes, in);
@@ -117,11 +118,19 @@ final class PrimitiveArrays {
         }
     }
 
-    private static void put(long address, long word) {
+    /** This and {@link #get} have over 35 bytecodes, or C1 would copy the JDK's code into each branch above. */
+    private static void put(long address, int bytes, long word) {
+        if (bytes == JAVA_INT.byteSize()) {
+            ALL.set(JAVA_INT_UNALIGNED, address, (int) word);
+            return;
+        }
         ALL.set(JAVA_LONG_UNALIGNED, address, word);
     }
 
-    private static long get(long address) {
+    private static long get(long address, int bytes) {
+        if (bytes == JAVA_INT.byteSize()) {
+            return ALL.get(JAVA_INT_UNALIGNED, address);
+        }
         return ALL.get(JAVA_LONG_UNALIGNED, address);
     }
 

@@ -6,6 +6,9 @@ import java.lang.foreign.MemorySegment;
 
 /** Zeroed memory whose pages nobody has touched. An {@link Arena} would write the zeros itself. */
 final class Pages {
+    /** The kernel copies between ranks page by page, and so two to three times as fast from huge pages. */
+    static final long HUGE_BYTES = 2 << 20;
+
     private static final long PAGE_ALIGNMENT = 4096;
     // The same on Linux for x86-64 and aarch64.
     private static final long READ_WRITE = 0x3;
@@ -16,25 +19,25 @@ final class Pages {
 
     private static final MemorySegment MMAP = Libc.function("mmap");
     private static final MemorySegment MUNMAP = Libc.function("munmap");
+    private static final MemorySegment MADVISE = Libc.function("madvise");
 
     private Pages() {}
 
-    /** Maps memory that is unmapped when {@code owner} closes. */
+    /** Maps memory that is unmapped when {@code owner} closes. What can be huge pages is, if the system has them. */
     @SuppressWarnings("restricted") // The mapping has exactly this size.
-    static MemorySegment map(long bytes, long alignment, Arena owner) {
+    static MemorySegment map(long bytes, long wantedAlignment, Arena owner) {
+        long alignment = bytes < HUGE_BYTES ? wantedAlignment : Math.max(wantedAlignment, HUGE_BYTES);
         long mapped = alignment <= PAGE_ALIGNMENT ? bytes : bytes + alignment;
-        long address = mmap(mapped);
+        long address = mapped < 0 ? FAILED : mmap(mapped);
         if (address == FAILED) {
             throw new OutOfMemoryError("cannot allocate " + bytes + " bytes off the heap");
+        }
+        if (bytes >= HUGE_BYTES) {
+            Libc.call(MADVISE, address, mapped, MADV_HUGEPAGE);
         }
         return MemorySegment.ofAddress(address)
                 .reinterpret(mapped, owner, _ -> Libc.call(MUNMAP, address, mapped, 0))
                 .asSlice(-address & (alignment - 1), bytes);
-    }
-
-    /** Asks for huge pages in a whole mapping. A system that has none ignores it. */
-    static void preferHuge(long address, long bytes) {
-        Libc.call(Libc.function("madvise"), address, bytes, MADV_HUGEPAGE);
     }
 
     /** Returns the address of a lasting copy of machine code, or 0 if the system forbids that. */

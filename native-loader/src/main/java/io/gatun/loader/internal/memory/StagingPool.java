@@ -21,8 +21,8 @@ public final class StagingPool {
      */
     private static final long SKEW = PAGE_BYTES / 2;
 
-    /** The kernel copies between ranks page by page, and so about twice as fast from huge pages. */
-    private static final long HUGE_PAGE_BYTES = 2 << 20;
+    /** A block for more than this is at least a huge page, which makes up for the copies. */
+    private static final long MOST_IN_SMALL_PAGES = Pages.HUGE_BYTES / 8;
 
     private static final int UNPOOLED = -1;
 
@@ -39,7 +39,8 @@ public final class StagingPool {
             StackRoom.require();
             return new Block(bytes, UNPOOLED);
         }
-        int shift = Long.SIZE - Long.numberOfLeadingZeros(Math.max(bytes, 1L << SMALLEST_SHIFT) - 1);
+        long least = bytes > MOST_IN_SMALL_PAGES ? Pages.HUGE_BYTES : 1L << SMALLEST_SHIFT;
+        int shift = Long.SIZE - Long.numberOfLeadingZeros(Math.max(bytes, least) - 1);
         synchronized (IDLE) {
             Block block = pop(shift);
             if (block != null) {
@@ -101,9 +102,6 @@ public final class StagingPool {
             MemorySegment memory = bytes > PAGE_BYTES
                     ? Pages.map(bytes + SKEW, PAGE_BYTES, owner).asSlice(SKEW)
                     : owner.allocate(bytes, 1L << SMALLEST_SHIFT);
-            if (bytes > HUGE_PAGE_BYTES) {
-                Pages.preferHuge(memory.address() - SKEW, bytes + SKEW);
-            }
             this.segment = memory.reinterpret(Arena.global(), null);
             this.shift = shift;
         }
