@@ -20,6 +20,7 @@ final class Launch {
     /** Options that an archive made with the defaults may not suit. Heaps of gigabytes in two digits are among them. */
     private static final Pattern CLASS_DATA = Pattern.compile(
             "[sS]hare|AOT|Archive|MaxRAM|MaxHeapSize|-Xmx(\\d{2,}[gG]|\\d{5,}|\\d+[tT])|Compressed|Compact|Alignment|UseZGC|module|--add-|--enable-");
+
     private static final Pattern PAGES = Pattern.compile("-XX:[+-]Use(Large|TransparentHuge)Pages");
     /** Two collectors on one command line are an error, not a choice of the later. */
     private static final Pattern COLLECTOR = Pattern.compile("-XX:[+-]Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon)GC");

@@ -20,20 +20,18 @@ import org.jspecify.annotations.Nullable;
  * memory is passed and held, anything else is pinned or staged, and the library sees dense data.
  */
 public final class Operand extends Loan {
-    /** What MPI does with the memory. */
-    public enum Access {
-        READ(LOADS),
-        WRITE(STORES),
-        UPDATE(LOADS | STORES),
+    /** What MPI does with the memory. It is no enum, as the compiler takes only a record's field for a constant. */
+    public record Access(int flags) {
+        public static final Access READ = new Access(LOADS);
+        public static final Access WRITE = new Access(STORES);
+        public static final Access UPDATE = new Access(LOADS | STORES);
         /** Writes as much as the status says. */
-        RECEIVE(STORES | BY_STATUS),
+        public static final Access RECEIVE = new Access(STORES | BY_STATUS);
         /** Reads all, and then writes as much as the status says. */
-        REPLACE(LOADS | STORES | BY_STATUS);
+        public static final Access REPLACE = new Access(LOADS | STORES | BY_STATUS);
 
-        private final int flags;
-
-        Access(int flags) {
-            this.flags = flags;
+        public boolean writes() {
+            return (flags & STORES) != 0;
         }
     }
 
@@ -204,7 +202,7 @@ public final class Operand extends Loan {
     /** Binds one block for each peer. {@code wide} says that the caller uses the {@code _c} function. */
     public Operand bind(Frame call, BlockList blocks, Access access, boolean wide) {
         Buffer whole = blocks.buf();
-        boolean writes = access != Access.READ;
+        boolean writes = access.writes();
         if (writes) {
             blocks.requireDisjoint(call);
         }

@@ -1,7 +1,7 @@
 package io.gatun.loader.internal.memory;
 
 import static java.lang.constant.ConstantDescs.CD_Object;
-import static java.lang.constant.ConstantDescs.CD_int;
+import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.INIT_NAME;
 import static java.lang.constant.ConstantDescs.MTD_void;
 
@@ -12,7 +12,7 @@ import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.lang.invoke.MethodHandles;
 import java.util.function.Consumer;
-import java.util.function.IntUnaryOperator;
+import java.util.function.LongUnaryOperator;
 
 /**
  * Overflows the stack early, where that is harmless. An overflow in an upcall ends the JVM, and one in a class's
@@ -22,61 +22,61 @@ import java.util.function.IntUnaryOperator;
  * each page that the interpreter would need if the method were deoptimised.
  */
 public final class StackRoom {
-    private static final IntUnaryOperator WIDE_FRAME = generate("io.gatun.loader.internal.memory.WideFrame", 32 * 1024);
-    private static final IntUnaryOperator PAGE_FRAME = generate("io.gatun.loader.internal.memory.PageFrame", 4096);
+    /** More bytecodes than a compiler inlines. Inlined, the check would run whenever its caller does. */
+    private static final int NOT_INLINED = 400;
+
+    private static final LongUnaryOperator WIDE_FRAME =
+            generate("io.gatun.loader.internal.memory.WideFrame", new Body(32 * 1024, NOT_INLINED));
+    private static final LongUnaryOperator PAGE_FRAME =
+            generate("io.gatun.loader.internal.memory.PageFrame", new Body(4096, 0));
 
     private StackRoom() {}
 
     /** Throws {@link StackOverflowError} unless this thread has room to load, link, or be called back. */
     public static void require() {
-        int _ = WIDE_FRAME.applyAsInt(1);
+        long _ = WIDE_FRAME.applyAsLong(1);
     }
 
     /** As {@link #require}, for the few frames that undo what the caller is about to begin. */
     public static void requireToUndo() {
-        int _ = PAGE_FRAME.applyAsInt(1);
+        // An argument that no compiler knows. Inlined, this is one more touch at the start of the caller.
+        long _ = PAGE_FRAME.applyAsLong(Thread.currentThread().threadId());
     }
 
     /** It runs at start-up, so it has no lambdas. */
-    private static IntUnaryOperator generate(String name, int frameBytes) {
-        byte[] bytes = ClassFile.of().build(ClassDesc.of(name), new Members(frameBytes));
+    private static LongUnaryOperator generate(String name, Body body) {
+        byte[] bytes = ClassFile.of().build(ClassDesc.of(name), new Members(body));
         try {
-            return (IntUnaryOperator)
+            return (LongUnaryOperator)
                     MethodHandles.lookup().defineClass(bytes).getConstructor().newInstance();
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("cannot define a class", e);
         }
     }
 
-    private record Members(int frameBytes) implements Consumer<ClassBuilder> {
+    private record Members(Body body) implements Consumer<ClassBuilder> {
         @Override
         public void accept(ClassBuilder type) {
-            type.withInterfaceSymbols(ClassDesc.of(IntUnaryOperator.class.getName()))
-                    .withMethodBody(INIT_NAME, MTD_void, ClassFile.ACC_PUBLIC, new Body(true, 0))
-                    .withMethodBody(
-                            "applyAsInt",
-                            MethodTypeDesc.of(CD_int, CD_int),
-                            ClassFile.ACC_PUBLIC,
-                            new Body(false, frameBytes));
+            type.withInterfaceSymbols(ClassDesc.of(LongUnaryOperator.class.getName()))
+                    .withMethodBody(INIT_NAME, MTD_void, ClassFile.ACC_PUBLIC, new Body(0, 0))
+                    .withMethodBody("applyAsLong", MethodTypeDesc.of(CD_long, CD_long), ClassFile.ACC_PUBLIC, body);
         }
     }
 
-    private record Body(boolean constructor, int frameBytes) implements Consumer<CodeBuilder> {
-        /** More bytecodes than a compiler inlines. */
-        private static final int PADDING = 400;
-
+    /** With no frame, it is the constructor's. */
+    private record Body(int frameBytes, int padding) implements Consumer<CodeBuilder> {
         @Override
         public void accept(CodeBuilder code) {
-            if (constructor) {
+            if (frameBytes == 0) {
                 code.aload(0).invokespecial(CD_Object, INIT_NAME, MTD_void).return_();
                 return;
             }
-            for (int i = 0; i < PADDING; i++) {
+            for (int i = 0; i < padding; i++) {
                 code.nop();
             }
             // The division might throw, which is what makes a compiler provide for the interpreter's frame.
             code.iconst_1().istore(frameBytes / Long.BYTES);
-            code.iconst_1().iload(1).idiv().pop().iload(1).ireturn();
+            code.lconst_1().lload(1).ldiv().pop2().lload(1).lreturn();
         }
     }
 }
