@@ -163,6 +163,7 @@ public final class Mpi implements Environment, Ports, Buffering, ErrorCodes {
      * Opens an arena for memory that MPI uses without a copy, in any call. Any thread may use and close it. Closing
      * ends Java's access at once, but frees the memory only when the operations on it have completed. Memory is zeroed,
      * and the pages of a large allocation are untouched, so that they land where the program first writes them.
+     * From 2 MiB they are huge pages, where the system has them.
      */
     public Arena arena() {
         return new KeptArena();

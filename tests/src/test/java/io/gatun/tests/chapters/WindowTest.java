@@ -596,6 +596,13 @@ class WindowTest extends Checks {
         refused(ErrorClass.RMA_SYNC, win::fence);
         refused(ErrorClass.RMA_SYNC, win::free);
         win.lock(Lock.SHARED, 1);
+        // Also where an access ends within its call, or the program would fail only on a cluster.
+        try (Arena confined = Arena.ofConfined()) {
+            refused(ErrorClass.BUFFER, () -> win.put(Buf.of(confined.allocate(4), Datatype.INT), 0, 0));
+        }
+        refused(
+                ErrorClass.BUFFER,
+                () -> win.get(Buf.of(Arena.global().allocate(4).asReadOnly(), Datatype.INT), 0, 0));
         for (Buf buf : List.of(two, Buf.of(new int[2]))) {
             win.get(buf, 0, 2);
             win.flush(0);

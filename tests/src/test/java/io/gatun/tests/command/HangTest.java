@@ -6,10 +6,12 @@ import io.gatun.loader.MpiLauncher;
 import io.gatun.mpi.Buf;
 import io.gatun.mpi.Comm;
 import io.gatun.mpi.Mpi;
+import io.gatun.mpi.Request;
 import io.gatun.tests.Job;
 import io.gatun.tests.insight.Debugger;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -26,6 +28,10 @@ class HangTest {
                 if (args.length == 1 && world.rank() == 0) {
                     world.iSend(Buf.of(new int[1]), Mpi.PROC_NULL, 3).await();
                     var _ = world.iRecv(Buf.of(new int[2]), Mpi.ANY_SOURCE, 4);
+                    // More at once than the report has places for, none of which may push that one out.
+                    Request[] many = new Request[5000];
+                    Arrays.setAll(many, _ -> world.iSend(Buf.of(new int[1]), Mpi.PROC_NULL, 3));
+                    Request.awaitAll(many);
                     world.recv(Buf.of(new double[1000]), 1, 5);
                 } else if (args.length == 1) {
                     System.out.print("no end of line");

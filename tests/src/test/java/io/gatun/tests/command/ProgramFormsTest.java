@@ -81,6 +81,21 @@ class ProgramFormsTest {
     }
 
     @Test
+    void theHeapIsInHugePagesUnlessTheUserSaysOtherwise() throws IOException {
+        Files.writeString(folder.resolve("Options.java"), """
+                void main() {
+                    IO.println(java.lang.management.ManagementFactory.getRuntimeMXBean().getInputArguments());
+                }
+                """);
+        String asked = "-XX:+UseTransparentHugePages";
+        assertThat(inFolder(Cli.gatun("run", "Options.java")).run().succeeded()).contains(asked);
+        Job declined = Cli.gatun("run", "Options.java").env("JAVA_TOOL_OPTIONS", "-XX:-UseTransparentHugePages");
+        assertThat(inFolder(declined).run().succeeded())
+                .contains("-XX:+UseG1GC")
+                .doesNotContain(asked);
+    }
+
+    @Test
     void gatunsClassesComeFromTheArchiveUnlessTheProgramBringsItsOwn() throws IOException {
         Path own = Files.createDirectory(folder.resolve("own")).resolve("copy.jar");
         Files.copy(

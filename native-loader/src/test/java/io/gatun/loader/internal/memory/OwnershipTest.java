@@ -12,7 +12,9 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class OwnershipTest {
@@ -81,6 +83,48 @@ class OwnershipTest {
         weakLifetime.get().release();
         System.gc();
         assertThat(weakBuffer.get()).isNull();
+    }
+
+    @Test
+    void manyHeldBuffersAreEachLetGoWithTheirLastRelease() {
+        List<WeakReference<Lifetime>> held = new ArrayList<>();
+        for (int i = 0; i < 40; i++) {
+            Lifetime lifetime = Lifetime.of(MemorySegment.ofBuffer(ByteBuffer.allocateDirect(8)));
+            lifetime.hold();
+            lifetime.hold();
+            held.add(new WeakReference<>(lifetime));
+        }
+        held.forEach(lifetime -> lifetime.get().release());
+        Collections.shuffle(held, new Random(1));
+        for (int released = 10; released <= held.size(); released += 10) {
+            held.subList(released - 10, released)
+                    .forEach(lifetime -> lifetime.get().release());
+            System.gc();
+            assertThat(held.subList(0, released)).allMatch(lifetime -> lifetime.refersTo(null));
+            assertThat(held.subList(released, held.size())).noneMatch(lifetime -> lifetime.refersTo(null));
+        }
+    }
+
+    @Test
+    void aLargeAllocationStartsAHugePageAndAsksForThem() throws IOException {
+        try (KeptArena arena = new KeptArena()) {
+            MemorySegment large = arena.allocate(2 << 20);
+            assertThat(large.address() % (2 << 20)).isZero();
+            assertThat(asksForHugePages(large)).isEqualTo(Files.exists(Path.of("/sys/kernel/mm/transparent_hugepage")));
+            assertThat(asksForHugePages(arena.allocate(1 << 20))).isFalse();
+        }
+    }
+
+    private static boolean asksForHugePages(MemorySegment memory) throws IOException {
+        boolean inside = false;
+        for (String line : Files.readAllLines(Path.of("/proc/self/smaps"))) {
+            if (line.matches("[0-9a-f]+-[0-9a-f]+ .*")) {
+                inside = memory.address() < Long.parseUnsignedLong(line.split("[- ]", -1)[1], 16);
+            } else if (inside && line.startsWith("VmFlags:")) {
+                return line.contains(" hg");
+            }
+        }
+        throw new AssertionError(memory + " is not mapped");
     }
 
     @Test
