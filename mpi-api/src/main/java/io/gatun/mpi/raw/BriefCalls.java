@@ -17,6 +17,9 @@ public final class BriefCalls {
 
     private BriefCalls() {}
 
+    /** Links them, which takes milliseconds and a deep stack. */
+    public static void prepare() {}
+
     private static MethodHandle link(String function, int parameters) {
         return Linker.nativeLinker()
                 .downcallHandle(

@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class PendingRequests {
     private static final int MOST_NOTES = 4096;
-    private static final int MOST_TRIES = 8;
+    /** How many requests go unlisted after a search has failed, so that searching takes a constant time for each. */
+    private static final int PAUSE = 256;
 
     /** They are handed out in turn. There are few at first, so that they stay in the cache. */
-    private static @Nullable Note[] notes = new Note[MOST_TRIES];
+    private static @Nullable Note[] notes = new Note[8];
 
     private static int turn;
+    private static int paused;
 
     private PendingRequests() {}
 
@@ -63,8 +65,12 @@ final class PendingRequests {
     /** If there are too many requests, it returns a note that no report shows. */
     private static Note search() {
         @Nullable Note[] all = notes;
+        if (paused > 0) {
+            paused--;
+            return new Note();
+        }
         turn--;
-        for (int tries = 0; tries < MOST_TRIES; tries++) {
+        for (int tries = 0; tries <= all.length / 2; tries++) {
             int place = turn++ & (all.length - 1);
             Note note = all[place];
             if (note == null) {
@@ -81,6 +87,8 @@ final class PendingRequests {
             more[all.length] = added;
             notes = more;
             turn = all.length + 1;
+        } else {
+            paused = PAUSE;
         }
         return added;
     }

@@ -1,6 +1,7 @@
 package io.gatun.mpi.internal.frame;
 
 import io.gatun.loader.internal.Libc;
+import io.gatun.loader.internal.memory.StackRoom;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
@@ -35,6 +36,7 @@ public final class SmallBlocks {
     }
 
     private static long allocate(int size) {
+        StackRoom.require();
         long address = Libc.call(Functions.ALLOCATE, 1L << SMALLEST_SHIFT, 1L << (size + SMALLEST_SHIFT), 0);
         if (address == 0) {
             throw new OutOfMemoryError("no native memory is left to stage a message in");

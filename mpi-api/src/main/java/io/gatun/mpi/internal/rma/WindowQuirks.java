@@ -8,6 +8,7 @@ import io.gatun.mpi.internal.op.Operator;
 import io.gatun.mpi.internal.type.BasicType;
 import io.gatun.mpi.internal.type.Type;
 import io.gatun.mpi.raw.Abi;
+import io.gatun.mpi.raw.BriefCalls;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,9 @@ final class WindowQuirks {
         shared = Abi.library().vendor().equals("Open MPI") ? !name.contains(" window ") : flavor == Win.Flavor.SHARED;
         endsAtOnce = shared && Abi.library().vendor().equals("Open MPI") && Defect.SHARED_ACCESS_IS_A_COPY.isPresent();
         byMessages = name.startsWith("pt2pt window");
+        if (endsAtOnce) {
+            BriefCalls.prepare();
+        }
     }
 
     /** Returns how many such pairs the library accumulates rightly in one call. */
