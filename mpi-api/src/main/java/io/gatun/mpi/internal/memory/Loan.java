@@ -42,6 +42,11 @@ public abstract class Loan {
 
     protected int resultBytes;
 
+    /** Returns whether this object serves one loan after another, and so keeps a small {@link #owner}. */
+    protected boolean isReused() {
+        return false;
+    }
+
     protected final boolean holdsAnything() {
         return (flags & (HELD | BLOCK)) != 0;
     }
@@ -57,7 +62,7 @@ public abstract class Loan {
     protected final void takeOver(Loan other) {
         block = other.block;
         int taken = other.flags;
-        flags = taken;
+        flags = isReused() ? taken : taken | FORGETS;
         if ((taken & (HELD | STORES)) != 0 && owner != other.owner) {
             owner = other.owner;
         }

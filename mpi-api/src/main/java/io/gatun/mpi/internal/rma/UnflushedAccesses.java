@@ -54,6 +54,11 @@ final class UnflushedAccesses {
             this.next = next;
         }
 
+        @Override
+        protected boolean isReused() {
+            return true;
+        }
+
         /** Takes over what the call holds, and returns whether that adds anything to what {@code previous} holds. */
         boolean take(Call call, @Nullable Entry previous) {
             if (!call.moveInto(this)) {
