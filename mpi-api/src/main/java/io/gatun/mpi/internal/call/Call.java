@@ -101,7 +101,10 @@ public final class Call extends Frame implements AutoCloseable {
         return ThreadGate.enter(function, Form.BLOCKING, Purpose.LOCAL);
     }
 
-    /** Enters a call that communicates, and so is observed. {@code operation} is the name of its blocking form. */
+    /**
+     * Enters a call that communicates, and so is observed. {@code operation} is the name of its blocking form. A hot
+     * caller passes a literal, whose hash the compiler knows.
+     */
     public static Call enter(String operation, Form form) {
         return ThreadGate.enter(operation, form, Purpose.COMMUNICATES);
     }
@@ -256,12 +259,12 @@ public final class Call extends Frame implements AutoCloseable {
 
     /** Checks the native result. A blocking call writes its results back, and returns {@link Request#NULL}. */
     public Request finish(int code) {
-        check(code);
-        if (isBlocking()) {
-            holdings.store(this);
-            return Request.NULL;
+        if (!isBlocking()) {
+            return finish(code, null);
         }
-        return finish(code, null);
+        check(code);
+        holdings.store(this);
+        return Request.NULL;
     }
 
     /** As {@link #finish(int)}, for a started operation whose status counts elements of {@code received}. */

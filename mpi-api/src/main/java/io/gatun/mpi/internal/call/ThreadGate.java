@@ -153,11 +153,11 @@ public final class ThreadGate {
     /** For another thread, a call inside a call, threads that take turns, observers, and callbacks. */
     private static Call enterCarefully(String operation, Form form, Call.Purpose purpose) {
         Call call = mainCall;
-        if (Thread.currentThread().threadId() != mainCall.idleFor || Turns.shared) {
+        if (Thread.currentThread().threadId() != call.idleFor || Turns.shared) {
             call = lend(operation, form);
         } else {
             call.begin(operation, form);
-            mainCall.idleFor = NOBODY;
+            call.idleFor = NOBODY;
         }
         if (purpose != Call.Purpose.LOCAL && Observer.all.length != 0) {
             call.observe(purpose == Call.Purpose.POLLS);

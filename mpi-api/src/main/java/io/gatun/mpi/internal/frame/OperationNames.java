@@ -36,8 +36,8 @@ public final class OperationNames {
     private static synchronized String learn(int place, String name) {
         // An operation's first call loads classes.
         StackRoom.require();
-        String known = NAMES[place];
-        NAMES[place] = known == null ? name : known;
-        return known == null ? name : known;
+        String kept = Objects.requireNonNullElse(NAMES[place], name);
+        NAMES[place] = kept;
+        return kept;
     }
 }

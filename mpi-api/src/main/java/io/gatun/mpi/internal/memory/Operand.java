@@ -309,7 +309,7 @@ public final class Operand extends Loan {
             buf.requireAlive();
         } else {
             own(lifetime, buf.large);
-            if (buf.large && call.isBlocking() && lifetime.retains()) {
+            if (call.isBlocking() && lifetime.retains()) {
                 flags |= REACHED;
             } else {
                 lifetime.hold();

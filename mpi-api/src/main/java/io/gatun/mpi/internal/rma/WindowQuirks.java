@@ -44,8 +44,9 @@ final class WindowQuirks {
         byAtomics = name.startsWith("rdma window");
         ownSwapCrashes = swapCrashes && byAtomics;
         mayUseCard = ownSwapCrashes && Files.exists(Path.of("/dev/infiniband"));
-        shared = Abi.library().vendor().equals("Open MPI") ? !name.contains(" window ") : flavor == Win.Flavor.SHARED;
-        endsAtOnce = shared && Abi.library().vendor().equals("Open MPI") && Defect.SHARED_ACCESS_IS_A_COPY.isPresent();
+        boolean openMpi = Abi.library().vendor().equals("Open MPI");
+        shared = openMpi ? !name.contains(" window ") : flavor == Win.Flavor.SHARED;
+        endsAtOnce = shared && openMpi && Defect.SHARED_ACCESS_IS_A_COPY.isPresent();
         byMessages = name.startsWith("pt2pt window");
         if (endsAtOnce) {
             BriefCalls.prepare();
