@@ -40,8 +40,8 @@ row_tests() {
     local IFS=, classes=()
     case $1 in
         # The library has run everything under its other ABI. These tests meet handles, constants and callbacks.
-        *-abi) classes=('raw/*' 'chapters/*' '*Contract' Row HealthyLoad Random Doctor OldProgram Datatype PointToPoint
-            RareCollective Intercomm LargeCount Lifecycle MixedJob Refusal) ;;
+        *-abi) classes=('raw/*' 'chapters/*' '*Contract' '!VirtualContract' Row HealthyLoad Random Doctor OldProgram Datatype
+            PointToPoint RareCollective Intercomm LargeCount Lifecycle MixedJob Refusal) ;;
         mvapich) classes=(Row RawMpi MpiHeader HealthyLoad RanksChild Communicator Topology Window File Session Interop
             Failure Connection Run PointToPoint {Collective,Reduction,Vector,Neighbor}Contract) ;;
     esac

@@ -25,6 +25,9 @@ public final class Job {
     public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
+    /** Most jobs end before the optimising compiler pays, so it is off unless a job has this among its options. */
+    public static final String OPTIMISED = "-XX:TieredStopAtLevel=4";
+
     private final Function<Job, List<String>> command;
     private final List<String> jvmOptions = new ArrayList<>();
     private final List<String> launcherOptions = new ArrayList<>();
@@ -97,7 +100,8 @@ public final class Job {
     }
 
     private List<String> javaCommand(Class<?> main, String... args) {
-        List<String> words = new ArrayList<>(List.of(JAVA, "-ea", "--enable-native-access=ALL-UNNAMED"));
+        List<String> words =
+                new ArrayList<>(List.of(JAVA, "-ea", "-XX:TieredStopAtLevel=1", "--enable-native-access=ALL-UNNAMED"));
         words.addAll(jvmOptions);
         words.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         words.addAll(List.of(args));

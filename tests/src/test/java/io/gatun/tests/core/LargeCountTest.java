@@ -25,6 +25,11 @@ import org.junit.jupiter.api.Test;
 class LargeCountTest {
     static final long COUNT = (1L << 31) + 8;
 
+    /** Has glibc ask for huge pages, or else page faults take most of the job's time. */
+    static Job withHugePages(Job job) {
+        return job.env("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1");
+    }
+
     /** Gives each word a value of its own. */
     static void fill(MemorySegment memory, long mask) {
         for (long i = 0; i < memory.byteSize() / 8; i++) {
@@ -84,8 +89,8 @@ class LargeCountTest {
                 "impi",
                 "impi-abi",
                 "mvapich");
-        assertThat(Job.ranks(2, Whole.class).limit(Duration.ofMinutes(4)).run().succeeded())
-                .contains("whole on rank 0", "whole on rank 1");
+        Job job = withHugePages(Job.ranks(2, Whole.class)).jvmOptions(Job.OPTIMISED);
+        assertThat(job.limit(Duration.ofMinutes(4)).run().succeeded()).contains("whole on rank 0", "whole on rank 1");
     }
 
     /** Only the pages that are touched exist. */

@@ -82,7 +82,8 @@ class MixedJobTest {
         // Past 2^31 once for each family of libraries, and past every eager limit elsewhere.
         String bytes =
                 Long.toString(ROW.equals("openmpi") || ROW.equals("mpich5-abi") ? LargeCountTest.COUNT : 1 << 24);
-        Job job = hidden(2, compile("mixed-rank") + " " + bytes, java(List.of(), JavaRank.class, List.of(bytes)));
+        List<String> inJava = java(List.of(Job.OPTIMISED), JavaRank.class, List.of(bytes));
+        Job job = LargeCountTest.withHugePages(hidden(2, compile("mixed-rank") + " " + bytes, inJava));
         assertThat(job.limit(Duration.ofMinutes(3)).run().succeeded()).contains("Java is content", "C is content");
     }
 

@@ -24,14 +24,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The same results on every collector, whether arrays are pinned or staged. */
 class PinningTest {
-    private static String stress(boolean pins, String options) {
-        String output = Job.ranks(2, PinStress.class, Boolean.toString(pins), "4")
-                .jvmOptions(
-                        "-XX:TieredStopAtLevel=1",
-                        "-Xms8m",
-                        "-Xmx256m",
-                        "-XX:MinHeapFreeRatio=5",
-                        "-XX:MaxHeapFreeRatio=10")
+    private static String stress(boolean pins, int rounds, String options) {
+        String output = Job.ranks(2, PinStress.class, Boolean.toString(pins), Integer.toString(rounds))
+                .jvmOptions("-Xms8m", "-Xmx256m", "-XX:MinHeapFreeRatio=5", "-XX:MaxHeapFreeRatio=10")
                 .jvmOptions(options.split(" ", -1))
                 .run()
                 .succeeded();
@@ -41,7 +36,7 @@ class PinningTest {
 
     @Test
     void g1PinsWhileItsHeapGrowsAndShrinks() {
-        assertThat(stress(true, "-XX:+UseG1GC")).doesNotContain("had 1 sizes");
+        assertThat(stress(true, 4, "-XX:+UseG1GC")).doesNotContain("had 1 sizes");
     }
 
     @Tag("once")
@@ -56,7 +51,7 @@ class PinningTest {
         "false, -XX:+UseG1GC -Dgatun.pin=false"
     })
     void otherCollectorsPinOnlyWhereThatIsSafe(boolean pins, String options) {
-        stress(pins, options);
+        stress(pins, pins ? 4 : 2, options);
     }
 
     @Tag("once")

@@ -87,7 +87,7 @@ class StackOverflowTest {
     @ValueSource(strings = {"0", "5000"})
     void theJvmAndLaterCallsSurvive(String warmUp) {
         assertThat(Job.java(Diver.class, warmUp)
-                        .jvmOptions("-XX:+UseG1GC", "-Xss256k", "-XX:MaxJavaStackTraceDepth=12")
+                        .jvmOptions(Job.OPTIMISED, "-XX:+UseG1GC", "-Xss256k", "-XX:MaxJavaStackTraceDepth=12")
                         .run()
                         .succeeded())
                 .contains("all right");

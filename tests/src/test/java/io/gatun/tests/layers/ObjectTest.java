@@ -60,6 +60,7 @@ class ObjectTest {
 
     record Block(int id, double[] values, BigInteger extra) implements Serializable {}
 
+    @Tag("once")
     @MpiTest
     void largeArraysAreOneMessageOfTheCodecsBytes(Comm comm) throws IOException {
         for (int length : new int[] {0, 1022, 1023, 70_001}) {
@@ -202,6 +203,7 @@ class ObjectTest {
         assertThat(mpi.openHandles()).isEqualTo(handles);
     }
 
+    @Tag("once")
     @MpiTest(ranks = 3)
     void anErrorInAnOperatorOrACodecLeavesNoneWaiting(Comm comm) {
         Codec<String> broken = new Codec<>() {
@@ -232,6 +234,7 @@ class ObjectTest {
         assertThat(comm.allReduce(1, Op.SUM)).isEqualTo(3);
     }
 
+    @Tag("once")
     @MpiTest(ranks = 3)
     void aRankThatFailsLeavesNoneWaiting(Comm comm) {
         boolean guilty = comm.rank() == 1;

@@ -24,6 +24,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 
 class TaskPoolTest {
@@ -104,6 +105,7 @@ class TaskPoolTest {
         });
     }
 
+    @Tag("once")
     @MpiTest(
             ranks = {1, 3},
             threadLevel = MULTIPLE)

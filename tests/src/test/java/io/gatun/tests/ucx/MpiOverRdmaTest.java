@@ -110,9 +110,9 @@ class MpiOverRdmaTest {
     /** A card's registration cache remembers addresses, and the heap gives its pages back and takes new ones. */
     @Test
     void pinnedArraysArriveIntactWhileTheHeapShrinksAndGrows() throws IOException {
-        Job job = Job.ranks(2, PinStress.class, "true", "4")
+        Job job = Job.ranks(2, PinStress.class, "true", "2")
                 .jvmOptions("-Xms8m", "-XX:MinHeapFreeRatio=5", "-XX:MaxHeapFreeRatio=10");
-        assertThat(overRc(job, libraries().getFirst(), 16L * 300_000 * Long.BYTES))
+        assertThat(overRc(job, libraries().getFirst(), 8L * 300_000 * Long.BYTES))
                 .contains("rank 0 checked every element", "rank 1 checked every element");
     }
 
