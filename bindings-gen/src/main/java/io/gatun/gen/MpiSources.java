@@ -27,6 +27,15 @@ final class MpiSources {
     /** The arities of {@code Link.call}, after the function. */
     private static final List<Integer> ARITIES = List.of(7, 13);
 
+    /**
+     * The functions that programs call in their inner loops, all from MPI 3.0 or before. They are found together and kept in constants, for which
+     * the JIT drops the JDK's checks of a function's segment. Any other is found on its first call.
+     */
+    private static final List<String> FREQUENT = List.of("""
+            Send Ssend Isend Recv Irecv Sendrecv Probe Iprobe Start Wait Waitall Waitany Test Barrier Bcast Gather Scatter
+            Allgather Alltoall Alltoallv Reduce Allreduce Iallreduce Scan Put Get Accumulate Win_flush
+            """.strip().split("\\s+"));
+
     private final MpiConstants constants = new MpiConstants();
     private final Map<String, List<String>> listed = new HashMap<>();
     private final Map<String, Signature> functions = new TreeMap<>();
@@ -76,6 +85,19 @@ final class MpiSources {
                     }
                 }
                 """.formatted(functions.size(), origins));
+        add("Frequent", """
+                import java.lang.foreign.MemorySegment;
+
+                /** The functions that programs call in their inner loops. */
+                final class Frequent {
+                %s
+                    private Frequent() {}
+                }
+                """.formatted(FREQUENT.stream()
+                .map(name -> "MPI_" + name)
+                .map(name ->
+                        "    static final MemorySegment %s = Link.linked(%d);\n".formatted(name, numbers.get(name)))
+                .collect(Collectors.joining())));
         add("AbiTable", """
                 /** The loaded ABI's layouts, and the symbols that stand in for others. */
                 final class AbiTable {
@@ -141,28 +163,27 @@ final class MpiSources {
                     public static %s %s(%s) {
                         return %s;
                     }
-                """.formatted(
-                        javaType(function.result()), function.name(), declared(function), call(number, function)));
+                """.formatted(javaType(function.result()), function.name(), declared(function), call(function)));
     }
 
     private static String declared(Signature function) {
         return function.each(p -> javaType(p.type()) + " " + p.name());
     }
 
-    private static String call(int number, Signature function) {
+    private String call(Signature function) {
         if (function.result().equals("double") && function.parameters().isEmpty()) {
-            return "Link.callForDouble(" + number + ")";
+            return "Link.callForDouble(" + segment(function.name()) + ")";
         }
         for (Signature.Parameter parameter : function.parameters()) {
             if (!List.of("int", "long").contains(javaType(parameter.type()))) {
                 throw new IllegalStateException(function.name() + " takes a " + parameter.type());
             }
         }
-        return call(String.valueOf(number), function);
+        return call(segment(function.name()), function);
     }
 
-    /** Calls whichever function an expression numbers, with a function's parameters and some more. */
-    private static String call(String number, Signature function, String... more) {
+    /** Calls whichever function an expression gives, with a function's parameters and some more. */
+    private static String call(String segment, Signature function, String... more) {
         List<String> arguments = new ArrayList<>();
         function.parameters().forEach(parameter -> arguments.add(parameter.name()));
         arguments.addAll(List.of(more));
@@ -171,7 +192,7 @@ final class MpiSources {
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException(function.name() + " has too many parameters"));
         arguments.addAll(Collections.nCopies(arity - arguments.size(), "0"));
-        return fromC(function.result(), "Link.call(%s, %s)".formatted(number, String.join(", ", arguments)));
+        return fromC(function.result(), "Link.call(%s, %s)".formatted(segment, String.join(", ", arguments)));
     }
 
     /** Adds an overload that picks among a function's blocking, nonblocking and persistent forms. */
@@ -187,32 +208,36 @@ final class MpiSources {
         boolean asks = !wide.equals(blocking) && !blocking.widensTo(wide);
         boolean hinted = persistent.parameters().size() > blocking.parameters().size() + 1;
         String wideIf = asks ? "wide" : wide.equals(blocking) ? "" : isWide(blocking, wide);
-        // A function ignores the arguments that it has no parameter for, so the two started forms share a call.
-        String later = "form == Form.PERSISTENT ? (%s) : (%s)"
-                .formatted(number(name + "_init", wideIf), number(started, wideIf));
         members.append("""
 
                     /** Calls {@code %s} in a form. A blocking call leaves {@code request} alone. */
                     public static int %1$s(Form form, %s%s, long request) {
                         return form == Form.BLOCKING
                                 ? %s
-                                : %s;
+                                : form == Form.NONBLOCKING ? %s : %s;
                     }
                 """.formatted(
                         name,
                         asks ? "boolean wide, " : "",
                         declared(wide),
-                        call(number(name, wideIf), wide),
+                        call(segment(name, wideIf), wide),
+                        call(segment(started, wideIf), wide, "request"),
                         hinted
-                                ? call(later, wide, "form == Form.PERSISTENT ? MPI_INFO_NULL : request", "request")
-                                : call(later, wide, "request")));
+                                ? call(segment(name + "_init", wideIf), wide, "MPI_INFO_NULL", "request")
+                                : call(segment(name + "_init", wideIf), wide, "request")));
     }
 
-    /** An expression for the number of a function, or of its {@code _c} form if there is a condition and it holds. */
-    private String number(String function, String wideIf) {
+    /** An expression for a function, or for its {@code _c} form if there is a condition and it holds. */
+    private String segment(String function, String wideIf) {
         return wideIf.isEmpty()
-                ? String.valueOf(numbers.get(function))
-                : "%s ? %d : %d".formatted(wideIf, numbers.get(function + "_c"), numbers.get(function));
+                ? segment(function)
+                : "%s ? %s : %s".formatted(wideIf, segment(function + "_c"), segment(function));
+    }
+
+    private String segment(String function) {
+        return FREQUENT.contains(function.substring(function.indexOf('_') + 1))
+                ? "Frequent." + function
+                : "Link.linked(" + numbers.get(function) + ")";
     }
 
     /** The condition that some count is too large for the narrow function. */
@@ -235,7 +260,7 @@ final class MpiSources {
                         return %3$s;
                     }
                 """.formatted(
-                        narrow.name(), declared(wide), call(number(narrow.name(), isWide(narrow, wide)), wide)));
+                        narrow.name(), declared(wide), call(segment(narrow.name(), isWide(narrow, wide)), wide)));
     }
 
     /** C passes the fixed arguments of a variadic callback as it passes any others, so the rest are left out. */

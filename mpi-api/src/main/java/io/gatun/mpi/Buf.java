@@ -7,12 +7,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.CharBuffer;
-import java.nio.DoubleBuffer;
-import java.nio.FloatBuffer;
-import java.nio.IntBuffer;
-import java.nio.LongBuffer;
-import java.nio.ShortBuffer;
 import java.util.Arrays;
 
 /**
@@ -183,15 +177,7 @@ public final class Buf {
      * anything but bytes must be in {@linkplain ByteOrder#nativeOrder() native order}.
      */
     public static Buf of(java.nio.Buffer buffer) {
-        return switch (buffer) {
-            case ByteBuffer b -> new Buf(Buffer.of(b, Datatype.BYTE.core, b.order()));
-            case ShortBuffer b -> new Buf(Buffer.of(b, Datatype.SHORT.core, b.order()));
-            case CharBuffer b -> new Buf(Buffer.of(b, Datatype.CHAR.core, b.order()));
-            case IntBuffer b -> new Buf(Buffer.of(b, Datatype.INT.core, b.order()));
-            case LongBuffer b -> new Buf(Buffer.of(b, Datatype.LONG.core, b.order()));
-            case FloatBuffer b -> new Buf(Buffer.of(b, Datatype.FLOAT.core, b.order()));
-            case DoubleBuffer b -> new Buf(Buffer.of(b, Datatype.DOUBLE.core, b.order()));
-        };
+        return new Buf(Buffer.of(buffer));
     }
 
     /** Returns a view of a segment that holds a whole number of elements. */

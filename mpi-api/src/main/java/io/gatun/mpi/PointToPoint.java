@@ -15,12 +15,12 @@ import java.util.Optional;
 public sealed interface PointToPoint permits Comm {
     /** Sends a message, and returns when the buffer may be used again. It may wait for the receive. */
     default void send(Buf buf, int destination, int tag) {
-        MessageCalls.send(core(), Form.BLOCKING, MessageCalls.Mode.STANDARD, buf.core, destination, tag);
+        MessageCalls.send(core(), buf.core, destination, tag);
     }
 
     /** Starts {@link #send}. */
     default Request iSend(Buf buf, int destination, int tag) {
-        return MessageCalls.send(core(), Form.NONBLOCKING, MessageCalls.Mode.STANDARD, buf.core, destination, tag);
+        return MessageCalls.iSend(core(), buf.core, destination, tag);
     }
 
     /** Sets up {@link #send}, to be started many times. */

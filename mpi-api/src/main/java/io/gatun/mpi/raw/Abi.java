@@ -39,8 +39,6 @@ public final class Abi {
     /** Set before native code can have the first one, and never cleared. */
     static boolean callbacks;
 
-    private static boolean callbacksAnywhere;
-
     private Abi() {}
 
     /** Returns the loaded library. */
@@ -51,16 +49,6 @@ public final class Abi {
     /** Returns whether the library has been given a Java function. */
     public static boolean hasCallbacks() {
         return callbacks;
-    }
-
-    /** Returns whether any of the library's functions may call Java, and not only a reduction that was given some. */
-    public static boolean callsBackAnywhere() {
-        return callbacksAnywhere;
-    }
-
-    /** Makes {@link #callsBackAnywhere} true for good. */
-    public static void expectCallbacksAnywhere() {
-        callbacksAnywhere = true;
     }
 
     /** Reads an element of a C array of handles. Not for {@code MPI_File} or the {@code MPI_T} handles. */

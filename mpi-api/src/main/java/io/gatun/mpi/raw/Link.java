@@ -46,9 +46,7 @@ final class Link {
         static final MethodHandle CALL = Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_DOUBLE));
     }
 
-    static long call(int number, long a, long b, long c, long d, long e, long f, long g) {
-        MemorySegment known = FUNCTIONS[number];
-        MemorySegment function = known != null ? known : link(number);
+    static long call(MemorySegment function, long a, long b, long c, long d, long e, long f, long g) {
         List<MemorySegment> guards = Guards.held == 0 ? null : Guards.ofThisThread();
         try {
             return guards == null
@@ -60,7 +58,7 @@ final class Link {
     }
 
     static long call(
-            int number,
+            MemorySegment function,
             long a,
             long b,
             long c,
@@ -74,8 +72,6 @@ final class Link {
             long k,
             long l,
             long m) {
-        MemorySegment known = FUNCTIONS[number];
-        MemorySegment function = known != null ? known : link(number);
         List<MemorySegment> guards = Guards.held == 0 ? null : Guards.ofThisThread();
         try {
             return guards == null
@@ -86,13 +82,17 @@ final class Link {
         }
     }
 
-    static double callForDouble(int number) {
-        MemorySegment function = link(number);
+    static double callForDouble(MemorySegment function) {
         try {
             return (double) OfDouble.CALL.invokeExact(function);
         } catch (Throwable t) {
             throw unchecked(t);
         }
+    }
+
+    static MemorySegment linked(int number) {
+        MemorySegment known = FUNCTIONS[number];
+        return known != null ? known : link(number);
     }
 
     private static MemorySegment link(int number) {
@@ -129,9 +129,6 @@ final class Link {
     /** Makes a C function that calls the static method {@code enter} of the lookup's class, with the target first. */
     static long upcall(MethodHandles.Lookup lookup, Object target, Arena arena) {
         Abi.callbacks = true;
-        if (!(target instanceof MPI_User_function.Function || target instanceof MPI_User_function_c.Function)) {
-            Abi.expectCallbacksAnywhere();
-        }
         try {
             for (Method method : lookup.lookupClass().getDeclaredMethods()) {
                 if (method.getName().equals("enter")) {

@@ -11,7 +11,6 @@ import io.gatun.mpi.internal.memory.Holdings;
 import io.gatun.mpi.internal.memory.Loan;
 import io.gatun.mpi.internal.memory.Operand;
 import io.gatun.mpi.internal.type.Type;
-import io.gatun.mpi.raw.Abi;
 import io.gatun.mpi.raw.Form;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,6 +67,9 @@ public final class Call extends Frame implements AutoCloseable {
     /** False if {@link Parking} is sure not to apply. */
     boolean mayPark;
 
+    /** False if the call neither {@link #parks} nor {@linkplain #isObserved is observed}: one test for both. */
+    public boolean special;
+
     /** The thread that has borrowed it, or last did, and how many calls had been lent before; 0 once it is back. */
     @Nullable
     Thread thread;
@@ -94,6 +96,7 @@ public final class Call extends Frame implements AutoCloseable {
     Call(int nookBytes, boolean mayPark) {
         super(nookBytes);
         this.mayPark = mayPark;
+        special = mayPark;
     }
 
     /** Enters a call that moves no data between ranks. */
@@ -122,6 +125,7 @@ public final class Call extends Frame implements AutoCloseable {
         }
         polls = onlyPolls;
         observed = true;
+        special = true;
         more = true;
         try {
             for (Observer observer : now) {
@@ -133,7 +137,8 @@ public final class Call extends Frame implements AutoCloseable {
         }
     }
 
-    /** Returns whether this thread must wait by testing: see {@link Parking}. */
+    /** See {@link Parking}. */
+    @Override
     public boolean parks() {
         return mayPark && Parking.applies();
     }
@@ -164,12 +169,25 @@ public final class Call extends Frame implements AutoCloseable {
 
     void begin(String operation, Form form) {
         name(operation, form);
+        holdings.begin();
+    }
+
+    void beginCarefully(String operation, Form form) {
         if (!holdings.isEmpty()) {
             // The last call ran out of stack while it closed.
             holdings.release(this);
         }
-        if (Abi.callsBackAnywhere()) {
+        begin(operation, form);
+        if (ThreadGate.callsBack) {
             StackRoom.require();
+        }
+    }
+
+    /** Before an operation that the library may call back into Java for: an upcall with no stack ends the JVM. */
+    public void expectCallback() {
+        StackRoom.require();
+        if (!isBlocking()) {
+            ThreadGate.expectCallbacksAnywhere();
         }
     }
 
@@ -244,33 +262,47 @@ public final class Call extends Frame implements AutoCloseable {
 
     /** MPI reads all of the buffer. */
     public Operand reads(Buffer buf) {
-        return holdings.next().bind(this, buf, Operand.Access.READ, buf.count, 1);
+        return holdings.next().source(this, buf, Operand.Access.READ, buf.count, 1);
     }
 
     /** MPI writes all of the buffer. */
     public Operand writes(Buffer buf) {
-        return holdings.next().bind(this, buf, Operand.Access.WRITE, buf.count, 1);
+        return holdings.next().result(this, buf, Operand.Access.WRITE, buf.count, 1);
     }
 
     /** MPI reads all of the buffer, and writes any of it. */
     public Operand updates(Buffer buf) {
-        return holdings.next().bind(this, buf, Operand.Access.UPDATE, buf.count, 1);
+        return holdings.next().result(this, buf, Operand.Access.UPDATE, buf.count, 1);
     }
 
-    /** Checks the native result. A blocking call writes its results back, and returns {@link Request#NULL}. */
+    /** Checks the native result of a blocking call, and writes its results back. */
+    public void end(int code) {
+        check(code);
+        holdings.store(this);
+    }
+
+    /** In a blocking call, as {@link #end}, and returns {@link Request#NULL}. Otherwise it makes the request. */
     public Request finish(int code) {
         if (!isBlocking()) {
             return finish(code, null);
         }
-        check(code);
-        holdings.store(this);
+        end(code);
         return Request.NULL;
     }
 
     /** As {@link #finish(int)}, for a started operation whose status counts elements of {@code received}. */
     public Request finish(int code, @Nullable Type received) {
+        if (!isPersistent()) {
+            return start(code, received);
+        }
         check(code);
-        return isPersistent() ? new PersistentRequest(this, received) : new Request(this, received);
+        return new PersistentRequest(this, received);
+    }
+
+    /** As {@link #finish(int, Type)}, in a call that is known to be nonblocking. */
+    public Request start(int code, @Nullable Type received) {
+        check(code);
+        return new Request(this, received);
     }
 
     /** As {@link #finish(int)}, for a receive, which can be cancelled. */
@@ -303,15 +335,11 @@ public final class Call extends Frame implements AutoCloseable {
         }
     }
 
-    /** Takes over what the call holds, for an operation that outlives it. */
-    Holdings detach() {
-        return exchange(new Holdings());
-    }
-
-    /** As {@link #detach}, for a caller that has empty holdings to give back. */
+    /** Returns what the call holds, for an operation that outlives it, in exchange for empty holdings. */
     public Holdings exchange(Holdings empty) {
         Holdings detached = holdings;
         holdings = empty;
+        empty.begin();
         return detached;
     }
 
@@ -351,6 +379,7 @@ public final class Call extends Frame implements AutoCloseable {
         more = false;
         if (observed) {
             observed = false;
+            special = mayPark;
             for (Observer observer : observers) {
                 observer.ends(this);
             }

@@ -98,11 +98,10 @@ public final class Completion {
     }
 
     private static void settle(Call call, Operation request, int code) {
-        long handle = call.handleAt(call.request);
         if (code != MPI_SUCCESS) {
-            throw fail(call, request, handle, code);
+            throw fail(call, request, call.handleAt(call.request), code);
         }
-        request.completed(call, handle, call, call.status);
+        request.completed(call, call, call.status);
     }
 
     private static MpiException fail(Call call, Operation request, long handle, int code) {
@@ -136,18 +135,16 @@ public final class Completion {
         RuntimeException failure = null;
         for (int i = 0; i < requests.length; i++) {
             Operation request = requests[i];
-            try {
-                if (request.active && request.isEnlisted()) {
-                    request.completed(
-                            call,
-                            request instanceof PersistentRequest ? request.handle : MPI_REQUEST_NULL,
-                            arrays,
-                            arrays.status(i));
+            if (request.isEnlisted()) {
+                try {
+                    if (request.active) {
+                        request.completed(call, arrays, arrays.status(i));
+                    }
+                } catch (RuntimeException e) {
+                    failure = failure == null ? e : failure;
                 }
-            } catch (RuntimeException e) {
-                failure = failure == null ? e : failure;
+                request.unclaim();
             }
-            request.delist();
         }
         if (failure != null) {
             throw failure;
@@ -337,7 +334,7 @@ public final class Completion {
     private static void settleOne(Call call, Operation request, Slots slots, long handle, long status, int ofAll) {
         int code = ofAll == MPI_SUCCESS ? MPI_SUCCESS : slots.intAt(status + Abi.STATUS_ERROR);
         if (code == MPI_SUCCESS && (handle == MPI_REQUEST_NULL || request instanceof PersistentRequest)) {
-            request.completed(call, handle, slots, status);
+            request.completed(call, slots, status);
         } else if (code != MPI_SUCCESS && Errors.classOf(code) != ErrorClass.PENDING) {
             throw fail(call, request, request instanceof PersistentRequest ? handle : reap(call, handle), code);
         }

@@ -51,8 +51,8 @@ public class Operation extends Loan {
     /** The type in which the status counts, or null if the operation receives no message. */
     private final @Nullable Type received;
 
-    /** The status, unless it is that of a message. */
-    private @Nullable Status given = Statuses.EMPTY;
+    /** The status, unless it is that of a message, or empty. */
+    private @Nullable Status given;
 
     // A message's status.
     private long envelope;
@@ -68,18 +68,23 @@ public class Operation extends Loan {
     /** Takes over the request that a call has just made, and what the call holds. */
     @SuppressWarnings("this-escape") // Only this class's fields are used.
     protected Operation(Call call, @Nullable Type received) {
+        this.received = received;
         operation = (short) call.operationNumber;
         handle = call.handleAt(call.request);
         call.requests++;
-        this.received = received;
         active = !call.isPersistent();
         if (!active || !call.moveInto(this)) {
-            holdings = call.detach();
+            takeHoldings(call);
         }
         note = PendingRequests.add(call, active);
         if (call.observed) {
             tellMade(call);
         }
+    }
+
+    private void takeHoldings(Call call) {
+        holdings = call.exchange(new Holdings());
+        given = Statuses.EMPTY;
     }
 
     private void tellMade(Call call) {
@@ -97,7 +102,7 @@ public class Operation extends Loan {
         note = other.note;
         other.note = null;
         takeOver(other);
-        resultBytes = 0;
+        discardResult();
     }
 
     /** Returns the name of its blocking form. */
@@ -114,7 +119,7 @@ public class Operation extends Loan {
             throw new MpiException(
                     "Request.status", ErrorClass.REQUEST, "was called before the request completed: call await");
         }
-        return given != null ? given : Statuses.of(envelope, bytes, received);
+        return given != null ? given : received == null ? Statuses.EMPTY : Statuses.of(envelope, bytes, received);
     }
 
     protected final String describe() {
@@ -190,7 +195,7 @@ public class Operation extends Loan {
     }
 
     final void unlist() {
-        if (note != null) {
+        if (note != null && handle != MPI_REQUEST_NULL) {
             note.taken = false;
             note = null;
         }
@@ -232,19 +237,22 @@ public class Operation extends Loan {
     }
 
     /** Finishes an operation that MPI reports complete, whose status is at an address in some slots. */
-    final void completed(Call call, long handleNow, Slots slots, long status) {
-        if (holdings != null || cancellation == CANCEL_ASKED) {
-            completedWithMore(call, handleNow, slots, status);
+    final void completed(Call call, Slots slots, long status) {
+        if (holdings != null || cancellation > CANCELLABLE || call.observed) {
+            completedWithMore(call, slots, status);
             return;
         }
+        long arrived = 0;
         if (received != null) {
-            keep(slots, status);
+            envelope = Statuses.envelope(slots, status);
+            arrived = Statuses.bytes(slots, status);
+            bytes = arrived;
         }
-        copyBack(bytes);
-        ended(call, handleNow);
+        copyBack(arrived);
+        retire(call);
     }
 
-    private void completedWithMore(Call call, long handleNow, Slots slots, long status) {
+    private void completedWithMore(Call call, Slots slots, long status) {
         Holdings held = holdings;
         try {
             if (received != null
@@ -268,7 +276,7 @@ public class Operation extends Loan {
                 held.store(call);
             }
         } finally {
-            ended(call, handleNow);
+            ended(call, this instanceof PersistentRequest ? handle : MPI_REQUEST_NULL);
         }
     }
 
@@ -324,19 +332,28 @@ public class Operation extends Loan {
     }
 
     private void deactivate(Call call, long handleNow) {
-        handle = handleNow;
         if (handleNow != MPI_REQUEST_NULL) {
+            handle = handleNow;
             setActive(false);
-        } else {
-            active = false;
-            unlist();
-            call.requests--;
-            end(call.blocks);
-            Holdings held = holdings;
-            if (held != null) {
-                holdings = null;
-                held.release(call);
-            }
+            return;
         }
+        retire(call);
+        note = null;
+        Holdings held = holdings;
+        if (held != null) {
+            holdings = null;
+            held.release(call);
+        }
+    }
+
+    /** After the library has freed the handle. */
+    private void retire(Call call) {
+        handle = MPI_REQUEST_NULL;
+        active = false;
+        if (note != null) {
+            note.taken = false;
+        }
+        call.requests--;
+        end(call);
     }
 }

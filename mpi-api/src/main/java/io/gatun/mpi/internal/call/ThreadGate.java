@@ -5,7 +5,6 @@ import io.gatun.loader.internal.memory.StackRoom;
 import io.gatun.mpi.ErrorClass;
 import io.gatun.mpi.MpiException;
 import io.gatun.mpi.ThreadLevel;
-import io.gatun.mpi.raw.Abi;
 import io.gatun.mpi.raw.Form;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -33,6 +32,9 @@ public final class ThreadGate {
 
     /** Whether the level is {@link ThreadLevel#MULTIPLE}. */
     static boolean concurrent;
+
+    /** Whether any of the library's functions may call Java, and not only a reduction that was given some. */
+    static boolean callsBack;
 
     private static ThreadLevel level = ThreadLevel.FUNNELED;
 
@@ -80,6 +82,7 @@ public final class ThreadGate {
                 concurrent = granted == ThreadLevel.MULTIPLE;
                 mainCall.concurrent = concurrent;
                 mainCall.mayPark = concurrent || Observer.CHECKS;
+                mainCall.special = mainCall.mayPark;
                 mainThread = Thread.currentThread();
                 main = mainThread.threadId();
                 mainCall.owner = main;
@@ -98,6 +101,7 @@ public final class ThreadGate {
                 level = ThreadLevel.FUNNELED;
                 Turns.start();
                 mainCall.mayPark = true;
+                mainCall.special = true;
             }
         }
     }
@@ -134,17 +138,26 @@ public final class ThreadGate {
         return level;
     }
 
+    /** From now on, each call first makes sure of room on the stack: an upcall without any ends the JVM. */
+    public static void expectCallbacksAnywhere() {
+        if (!callsBack) {
+            callsBack = true;
+            mainCall.careful = true;
+        }
+    }
+
     public static boolean isMainThread() {
         return Thread.currentThread().threadId() == main;
     }
 
     static Call enter(String operation, Form form, Call.Purpose purpose) {
-        StackRoom.requireToUndo();
+        long thread = Thread.currentThread().threadId();
+        StackRoom.requireToUndo(thread);
         Call call = mainCall;
-        if (Thread.currentThread().threadId() != call.idleFor || call.careful || Abi.callsBackAnywhere()) {
+        if (thread != call.idleFor || call.careful) {
             return enterCarefully(operation, form, purpose);
         }
-        call.name(operation, form);
+        call.begin(operation, form);
         // Last, so that running out of stack leaves the gate open. Closing the call opens it again.
         call.idleFor = NOBODY;
         return call;
@@ -156,7 +169,7 @@ public final class ThreadGate {
         if (Thread.currentThread().threadId() != call.idleFor || Turns.shared) {
             call = lend(operation, form);
         } else {
-            call.begin(operation, form);
+            call.beginCarefully(operation, form);
             call.idleFor = NOBODY;
         }
         if (purpose != Call.Purpose.LOCAL && Observer.all.length != 0) {
@@ -243,7 +256,7 @@ public final class ThreadGate {
             }
             Call call = SPARE.pop();
             call.concurrent = concurrent;
-            call.begin(operation, form);
+            call.beginCarefully(operation, form);
             if (level == ThreadLevel.SERIALIZED) {
                 lastInside = thread;
             }

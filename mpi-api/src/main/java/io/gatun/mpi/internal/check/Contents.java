@@ -69,7 +69,7 @@ final class Contents {
             return OptionalLong.empty();
         }
         try (Call call = Call.enter(Observer.CHECK)) {
-            long address = call.operand().copied().bind(call, buffer, Operand.Access.READ, buffer.count, 1).address;
+            long address = call.operand().copied().source(call, buffer, Operand.Access.READ, buffer.count, 1).address;
             CRC32C sum = new CRC32C();
             for (long at = 0; at < buffer.payloadBytes(); at += CHUNK_BYTES) {
                 sum.update(Memory.at(address + at, Math.min(CHUNK_BYTES, buffer.payloadBytes() - at))

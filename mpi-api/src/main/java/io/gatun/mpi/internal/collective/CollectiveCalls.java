@@ -25,7 +25,6 @@ import io.gatun.mpi.internal.defects.Defect;
 import io.gatun.mpi.internal.memory.BlockList;
 import io.gatun.mpi.internal.memory.Buffer;
 import io.gatun.mpi.internal.memory.Operand;
-import io.gatun.mpi.internal.memory.Operand.Access;
 import io.gatun.mpi.internal.memory.Overlap;
 import io.gatun.mpi.raw.Form;
 import java.util.Arrays;
@@ -75,21 +74,17 @@ public final class CollectiveCalls {
             int at = comm.root(call, root);
             Operand out = call.operand();
             Operand in = call.operand().loadingOwnBlock(comm.rank);
-            rooted(call, comm, root, send, out, READ, receive, in, send.isInPlace() ? UPDATE : WRITE);
+            boolean isRoot = comm.isRoot(root);
+            long each = isRoot ? atRoot(call, comm, send, receive) : send.count;
+            if (hasOwnBlock(comm, root, send, out)) {
+                out.source(call, send, READ, send.count, 1);
+            }
+            Operand _ = isRoot
+                    ? in.result(call, receive, send.isInPlace() ? UPDATE : WRITE, each, comm.peers)
+                    : in.nothing();
+            CollectiveCheck.agree(call, comm, root, (isRoot ? receive : send).type, each, null);
             if (needsVectorForm(call, comm)) {
-                in.asBlocks(call, comm.peers);
-                return call.finish(MPI_Gatherv_init(
-                        out.address,
-                        call.narrow(out.count, "a count"),
-                        out.type,
-                        in.address,
-                        in.counts,
-                        in.displacements,
-                        in.type,
-                        at,
-                        comm.handle,
-                        MPI_INFO_NULL,
-                        call.request));
+                return call.finish(gathervInit(call, comm, out, in, at));
             }
             return call.finish(MPI_Gather(
                     form,
@@ -105,26 +100,36 @@ public final class CollectiveCalls {
         }
     }
 
+    private static int gathervInit(Call call, Communicator comm, Operand out, Operand in, int root) {
+        in.asBlocks(call, comm.peers);
+        return MPI_Gatherv_init(
+                out.address,
+                call.narrow(out.count, "a count"),
+                out.type,
+                in.address,
+                in.counts,
+                in.displacements,
+                in.type,
+                root,
+                comm.handle,
+                MPI_INFO_NULL,
+                call.request);
+    }
+
     public static Request scatter(Communicator comm, Form form, Buffer send, Buffer receive, int root) {
         try (Call call = Call.enter("scatter", form)) {
             int at = comm.root(call, root);
             Operand out = call.operand();
             Operand in = call.operand();
-            rooted(call, comm, root, receive, in, WRITE, send, out, READ);
+            boolean isRoot = comm.isRoot(root);
+            long each = isRoot ? atRoot(call, comm, receive, send) : receive.count;
+            if (hasOwnBlock(comm, root, receive, in)) {
+                in.result(call, receive, WRITE, receive.count, 1);
+            }
+            Operand _ = isRoot ? out.source(call, send, READ, each, comm.peers) : out.nothing();
+            CollectiveCheck.agree(call, comm, root, (isRoot ? send : receive).type, each, null);
             if (needsVectorForm(call, comm)) {
-                out.asBlocks(call, comm.peers);
-                return call.finish(MPI_Scatterv_init(
-                        out.address,
-                        out.counts,
-                        out.displacements,
-                        out.type,
-                        in.address,
-                        call.narrow(in.count, "a count"),
-                        in.type,
-                        at,
-                        comm.handle,
-                        MPI_INFO_NULL,
-                        call.request));
+                return call.finish(scattervInit(call, comm, out, in, at));
             }
             return call.finish(MPI_Scatter(
                     form,
@@ -140,6 +145,22 @@ public final class CollectiveCalls {
         }
     }
 
+    private static int scattervInit(Call call, Communicator comm, Operand out, Operand in, int root) {
+        out.asBlocks(call, comm.peers);
+        return MPI_Scatterv_init(
+                out.address,
+                out.counts,
+                out.displacements,
+                out.type,
+                in.address,
+                call.narrow(in.count, "a count"),
+                in.type,
+                root,
+                comm.handle,
+                MPI_INFO_NULL,
+                call.request);
+    }
+
     /** Returns whether a gather or scatter of equal blocks is right only in the form that takes counts. */
     static boolean needsVectorForm(Call call, Communicator comm) {
         boolean needs = call.isPersistent() && Defect.PERSISTENT_GATHER_MISPLACES.isPresent();
@@ -150,38 +171,26 @@ public final class CollectiveCalls {
         return needs;
     }
 
-    /** Binds the two sides of a gather or scatter: this rank's own block, and the root's buffer of all. */
-    private static void rooted(
-            Call call,
-            Communicator comm,
-            int root,
-            Buffer own,
-            Operand one,
-            Access ownAccess,
-            Buffer all,
-            Operand many,
-            Access allAccess) {
-        if (!comm.isRoot(root)) {
-            many.nothing();
-            if (comm.isLeaf(root)) {
-                one.bind(call, own, ownAccess, own.count, 1);
-            } else {
-                one.nothing();
-            }
-            CollectiveCheck.agree(call, comm, root, own.type, own.count, null);
-            return;
-        }
-        long each;
+    /** Returns how many elements each rank has in a gather or scatter, where {@code all} is the root's buffer. */
+    private static long atRoot(Call call, Communicator comm, Buffer own, Buffer all) {
         if (comm.isInter() || own.isInPlace()) {
-            each = Counts.divide(call, all, comm.peers);
-            Operand _ = comm.isInter() ? one.nothing() : one.inPlace();
-        } else {
-            each = Counts.match(call, own, own.count, all, comm.peers);
-            Overlap.refuse(call, own, own.count, all, each * comm.peers);
-            one.bind(call, own, ownAccess, own.count, 1);
+            return Counts.divide(call, all, comm.peers);
         }
-        many.bind(call, all, allAccess, each, comm.peers);
-        CollectiveCheck.agree(call, comm, root, all.type, each, null);
+        long each = Counts.match(call, own, own.count, all, comm.peers);
+        Overlap.refuse(call, own, own.count, all, each * comm.peers);
+        return each;
+    }
+
+    /** In a gather or scatter, returns whether this rank's own block is to be bound, and else stands for it. */
+    private static boolean hasOwnBlock(Communicator comm, int root, Buffer own, Operand one) {
+        if (!comm.isLeaf(root)) {
+            one.nothing();
+        } else if (own.isInPlace() && comm.isRoot(root)) {
+            one.inPlace();
+        } else {
+            return true;
+        }
+        return false;
     }
 
     public static Request allGather(Communicator comm, Form form, Buffer send, Buffer receive) {
@@ -234,9 +243,9 @@ public final class CollectiveCalls {
             out.inPlace();
         } else {
             Overlap.refuse(call, send, send.count, receive, each * peers);
-            out.bind(call, send, READ, sent, sendBlocks);
+            out.source(call, send, READ, sent, sendBlocks);
         }
-        in.bind(call, receive, inPlace ? UPDATE : WRITE, each, peers);
+        in.result(call, receive, inPlace ? UPDATE : WRITE, each, peers);
         CollectiveCheck.agree(call, comm, Mpi.UNDEFINED, receive.type, each, null);
     }
 }

@@ -176,7 +176,8 @@ public final class ReductionCalls {
 
     public static void local(Buffer from, Buffer into, Operator op) {
         try (Call call = Call.enter("reduceLocal")) {
-            requireFit(call, from, from.count, into, from.count);
+            requireFit(call, from, into, from.count);
+            Overlap.refuse(call, from, from.count, into, from.count);
             Operand out = bind(call, call.operand(), from, READ, from.count, 1);
             Operand in = bind(call, call.operand(), into, UPDATE, from.count, 1);
             call.finish(MPI_Reduce_local(
@@ -204,13 +205,22 @@ public final class ReductionCalls {
             Operand in,
             long results,
             boolean packed) {
-        if (Counts.inPlace(call, comm, isSame(send, receive) ? Buffer.IN_PLACE : send)) {
+        boolean apart = Overlap.areClearlyApart(send, receive);
+        if (!apart && Counts.inPlace(call, comm, isSame(send, receive) ? Buffer.IN_PLACE : send)) {
             out.inPlace();
             bind(call, in, receive, UPDATE, each, blocks, packed).storingOnly(results);
         } else {
-            requireFit(call, send, each * blocks, receive, results);
-            bind(call, out, send, READ, each, blocks, packed);
-            bind(call, in, receive, WRITE, results, 1, packed);
+            requireFit(call, send, receive, results);
+            if (!apart) {
+                Overlap.refuse(call, send, each * blocks, receive, results);
+            }
+            if (send.type.bit != 0) {
+                out.source(call, send, READ, each, blocks);
+                in.result(call, receive, WRITE, results, 1);
+            } else {
+                bind(call, out, send, READ, each, blocks, packed);
+                bind(call, in, receive, WRITE, results, 1, packed);
+            }
             if (results == 0) {
                 in.emptyResultOf(call, out);
             }
@@ -250,8 +260,8 @@ public final class ReductionCalls {
         return send.count == receive.count && send.count > 0 && Overlap.sameStart(send, receive);
     }
 
-    private static void requireFit(Call call, Buffer send, long inputs, Buffer receive, long results) {
-        if (results > 0 && !send.type.equals(receive.type)) {
+    private static void requireFit(Call call, Buffer send, Buffer receive, long results) {
+        if (!send.type.equals(receive.type) && results > 0) {
             throw call.refuse(
                     ErrorClass.TYPE,
                     "needs the same datatype on both sides, not " + send.type + " and " + receive.type);
@@ -259,7 +269,6 @@ public final class ReductionCalls {
         if (results > receive.count) {
             long _ = Counts.match(call, send, results, receive, 1);
         }
-        Overlap.refuse(call, send, inputs, receive, results);
     }
 
     private static long operation(
@@ -289,10 +298,9 @@ public final class ReductionCalls {
 
     private static long operation(Call call, Operator op, Buffer send, Buffer receive, long count, int blocks) {
         Type type = (send.isInPlace() ? receive : send).type;
-        boolean device = send.device() != null || receive.device() != null;
-        return !device && count <= Integer.MAX_VALUE
+        return receive.isUsual() && (send.isUsual() || send.isInPlace())
                 ? op.handle(call, type, count * blocks)
-                : anyOperation(call, op, type, device, count, blocks);
+                : anyOperation(call, op, type, send.device() != null || receive.device() != null, count, blocks);
     }
 
     private static long anyOperation(Call call, Operator op, Type type, boolean device, long count, int blocks) {

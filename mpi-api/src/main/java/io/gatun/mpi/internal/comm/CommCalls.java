@@ -122,7 +122,7 @@ public final class CommCalls {
         try (Call call = Call.enter("createGroup", Form.BLOCKING)) {
             long handle = comm.intraHandle(call);
             long members = subgroup(comm, call, group);
-            int checked = comm.sendTag(call, tag);
+            int checked = comm.checkedTag(call, tag);
             return group.rank() == Mpi.UNDEFINED
                     ? Communicator.NULL
                     : comm.derive(call, MPI_Comm_create_group(handle, members, checked, call.out));
@@ -168,7 +168,7 @@ public final class CommCalls {
             boolean leads = comm.root(call, localLeader) == comm.rank();
             long peer = leads ? bridge.handle(call) : handle;
             int remote = leads ? bridge.member(call, remoteLeader) : 0;
-            int checked = leads ? bridge.sendTag(call, tag) : Math.clamp(tag, 0, Communicator.tagBound);
+            int checked = leads ? bridge.checkedTag(call, tag) : Math.clamp(tag, 0, Communicator.tagBound);
             CollectiveCheck.agree(call, comm);
             boolean mixed = OwnCollectives.isMixedOr(call, comm, leads && bridge.mixed);
             Communicator made = comm.derive(

@@ -24,6 +24,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import io.gatun.mpi.ErrorClass;
 import io.gatun.mpi.Mpi;
 import io.gatun.mpi.MpiException;
+import io.gatun.mpi.ThreadLevel;
 import io.gatun.mpi.internal.call.Call;
 import io.gatun.mpi.internal.call.JobGuard;
 import io.gatun.mpi.internal.call.Observer;
@@ -71,8 +72,14 @@ public final class Communicator extends SharedHandle implements AutoCloseable {
     /** Whether all its ranks have taken part in one of Gatun's own exchanges. */
     volatile boolean answered;
 
-    /** How many ranks a message can go to now: see {@link #awaitCreation}. */
-    private int reachable;
+    /** The highest rank that a message can go to now: see {@link #awaitCreation}. */
+    private int lastReachable;
+
+    /** The highest source that needs no other look. */
+    private int lastPlainSource;
+
+    /** Whether a call must hold it against other threads. */
+    private final boolean contended;
 
     public final int rank;
     private final int size;
@@ -99,7 +106,10 @@ public final class Communicator extends SharedHandle implements AutoCloseable {
         this.inter = inter;
         this.owned = owned;
         this.mixed = mixed;
-        this.reachable = peers;
+        this.lastReachable = peers - 1;
+        boolean concurrent = ThreadGate.level() == ThreadLevel.MULTIPLE;
+        this.lastPlainSource = size == 1 && concurrent ? -1 : peers - 1;
+        this.contended = owned && concurrent;
         this.answered = size == 1 && !inter;
         if (size == 0) {
             boolean _ = markClosed();
@@ -147,7 +157,8 @@ public final class Communicator extends SharedHandle implements AutoCloseable {
             return;
         }
         if (mixed) {
-            made.reachable = 0;
+            made.lastReachable = -1;
+            made.lastPlainSource = -1;
         } else {
             try (LongWait _ = new LongWait(this, call.function())) {
                 OwnCollectives.barrier(this);
@@ -157,7 +168,7 @@ public final class Communicator extends SharedHandle implements AutoCloseable {
 
     /** Notes a barrier of the program's, which serves {@link #awaitCreation} where Gatun may add none. */
     public void passedBarrier() {
-        reachable = peers;
+        lastReachable = peers - 1;
     }
 
     /** Returns the same ranks, for Gatun's own messages. Unlike a duplicate, it copies no attributes. Collective. */
@@ -283,7 +294,7 @@ public final class Communicator extends SharedHandle implements AutoCloseable {
     }
 
     public long handle(Call call) {
-        if (owned ? !admits(call) : isClosed()) {
+        if (isClosed() || (contended && !admits(call))) {
             throw closed(call.function());
         }
         note(call);
@@ -347,24 +358,26 @@ public final class Communicator extends SharedHandle implements AutoCloseable {
                         : "was called on a communicator that is closed");
     }
 
-    /** Checks a destination, for a call that also asks for the handle, and returns the library's value for it. */
-    public int destination(Call call, int destination) {
+    /** Checks a message's destination and tag, for a call that also asks for the handle. Returns the library's rank. */
+    public int destination(Call call, int destination, int tag) {
         call.destination = destination;
-        return peer(call, destination);
+        call.sendTag = tag;
+        if ((destination | tag | (lastReachable - destination) | (tagBound - tag)) >= 0) {
+            return destination;
+        }
+        int peer = peer(call, destination);
+        int _ = checkedTag(call, tag);
+        return peer;
     }
 
     private int peer(Call call, int destination) {
-        if (destination >= 0 && destination < reachable) {
+        if (destination >= 0 && destination <= lastReachable) {
             return destination;
         }
         if (destination == Mpi.PROC_NULL) {
             return MPI_PROC_NULL;
         }
-        throw unreachable(call, destination);
-    }
-
-    private MpiException unreachable(Call call, int destination) {
-        return destination >= 0 && destination < peers(call)
+        throw destination >= 0 && destination < peers(call)
                 ? MixedJob.refuse(
                         call, "can lose the first messages on a new intercommunicator", "call barrier on it first")
                 : call.refuse(ErrorClass.RANK, Ranks.noSuch("rank", destination, peers(call)));
@@ -372,19 +385,24 @@ public final class Communicator extends SharedHandle implements AutoCloseable {
 
     /** As {@link #destination}, for a source, which may be the wildcard. */
     public int source(Call call, int source) {
+        call.source = source;
+        return (source | (lastPlainSource - source)) >= 0 ? source : anySource(call, source);
+    }
+
+    private int anySource(Call call, int source) {
         if (size == 1) {
             Parking.expectOwnMessage();
         }
-        call.source = source;
         return source == Mpi.ANY_SOURCE ? MPI_ANY_SOURCE : peer(call, source);
     }
 
     /** As {@link #destination}, for the root of a collective. */
     public int root(Call call, int root) {
         call.root = root;
-        if (root < peers(call) && root >= 0) {
-            return root;
-        }
+        return (root | (peers(call) - 1 - root)) >= 0 ? root : rootOfInter(call, root);
+    }
+
+    private int rootOfInter(Call call, int root) {
         if (inter && (root == Mpi.ROOT || root == Mpi.PROC_NULL)) {
             return root == Mpi.ROOT ? MPI_ROOT : MPI_PROC_NULL;
         }
@@ -401,12 +419,8 @@ public final class Communicator extends SharedHandle implements AutoCloseable {
         return root >= 0;
     }
 
-    public int sendTag(Call call, int tag) {
-        call.sendTag = tag;
-        return checked(call, tag);
-    }
-
-    private int checked(Call call, int tag) {
+    /** Checks a tag that is not the wildcard. */
+    int checkedTag(Call call, int tag) {
         if (tag < 0 || (tag > tagBound && tag > askTagBound(call))) {
             throw call.refuse(
                     ErrorClass.TAG, "was given tag " + Ranks.nameOf(tag) + ", but tags are 0 to " + askTagBound(call));
@@ -416,7 +430,7 @@ public final class Communicator extends SharedHandle implements AutoCloseable {
 
     public int receiveTag(Call call, int tag) {
         call.receiveTag = tag;
-        return tag == Mpi.ANY_TAG ? anyTag(call) : checked(call, tag);
+        return (tag | (tagBound - tag)) >= 0 ? tag : tag == Mpi.ANY_TAG ? anyTag(call) : checkedTag(call, tag);
     }
 
     private int anyTag(Call call) {

@@ -138,6 +138,7 @@ public final class Keyvals<T> {
         if (closed) {
             throw call.refuse(ErrorClass.KEYVAL, "was given a key that is closed");
         }
+        ThreadGate.expectCallbacksAnywhere();
         return keyvals.computeIfAbsent(kind, _ -> {
             int code = switch (kind) {
                 case COMM -> MPI_Comm_create_keyval(Callbacks.COPY, Callbacks.DELETE, call.out, 0);

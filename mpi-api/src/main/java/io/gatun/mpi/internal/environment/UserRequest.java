@@ -38,6 +38,7 @@ public final class UserRequest {
         this.onCancel = onCancel;
         long number = LAST.incrementAndGet();
         call.defer(() -> OPEN.remove(number));
+        call.expectCallback();
         int code = MPI_Grequest_start(Callbacks.QUERY, Callbacks.FREE, Callbacks.CANCEL, number, call.request);
         request = call.finishReceive(code, Type.BYTE, Mpi.ANY_SOURCE);
         handle = Requests.handleOf(request);

@@ -6,7 +6,6 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import io.gatun.loader.internal.memory.StackRoom;
 import io.gatun.mpi.ErrorClass;
 import io.gatun.mpi.MpiException;
-import io.gatun.mpi.raw.Abi;
 import io.gatun.mpi.raw.Form;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -33,10 +32,12 @@ public abstract class Frame extends Slots implements SegmentAllocator {
     /** Where the engine finds how much a blocking call has received. */
     public final long status = request + SLOT_BYTES;
 
-    /** Four stretches of {@link #nookBytes}: for a blocking call's first two operands, and then for their counts. */
-    public final long nooks = (status + SLOT_BYTES + CACHE_LINE - 1) & -CACHE_LINE;
+    /** Where a blocking call stages a small source, and a small result. Two more nooks follow, for their counts. */
+    public final long sourceNook = (status + SLOT_BYTES + CACHE_LINE - 1) & -CACHE_LINE;
 
-    public final int nookBytes;
+    public final long resultNook;
+
+    private final int nookBytes;
 
     public final SmallBlocks blocks = new SmallBlocks();
 
@@ -47,8 +48,10 @@ public abstract class Frame extends Slots implements SegmentAllocator {
     public long communicator;
 
     public int destination;
-    public int sendTag;
     public int source;
+    /** Each counts only with its rank. */
+    public int sendTag;
+
     public int receiveTag;
     public int root;
     /** The payload of its largest buffer. */
@@ -168,6 +171,17 @@ public abstract class Frame extends Slots implements SegmentAllocator {
     protected Frame(int nookBytes) {
         super(5 * SLOT_BYTES + CACHE_LINE + 4 * nookBytes);
         this.nookBytes = nookBytes;
+        resultNook = sourceNook + nookBytes;
+    }
+
+    /** Returns whether so much may go in a nook, which only a blocking call may use. */
+    public final boolean fitsNook(long bytes) {
+        return form == BLOCKING && bytes < nookBytes;
+    }
+
+    /** Returns the nook for the counts of operand 0 or 1. */
+    public final long countsNook(int operand) {
+        return resultNook + (operand + 1L) * nookBytes;
     }
 
     /** Begins a call. */
@@ -176,19 +190,10 @@ public abstract class Frame extends Slots implements SegmentAllocator {
         operationNumber = OperationNames.numberOf(operation);
         communicator = 0;
         destination = Subject.NONE;
-        sendTag = Subject.NONE;
         source = Subject.NONE;
         root = Subject.NONE;
         bytes = 0;
         this.form = form.ordinal();
-    }
-
-    /** Before an operation that the library may call back into Java for: an upcall with no stack ends the JVM. */
-    public final void expectCallback() {
-        StackRoom.require();
-        if (!isBlocking()) {
-            Abi.expectCallbacksAnywhere();
-        }
     }
 
     /** Frees what {@link #allocate} has returned. */
@@ -210,6 +215,9 @@ public abstract class Frame extends Slots implements SegmentAllocator {
 
     /** Ends a {@link #use} early, if there is one. */
     public abstract void stopUsing(SharedHandle handle);
+
+    /** Returns whether this thread must wait by testing, and so makes several native calls where others make one. */
+    public abstract boolean parks();
 
     /** Returns the size of the message that {@link #status} describes. */
     public abstract long receivedBytes();

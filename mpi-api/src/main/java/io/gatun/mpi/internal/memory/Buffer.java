@@ -10,28 +10,39 @@ import io.gatun.mpi.internal.type.BasicType;
 import io.gatun.mpi.internal.type.Type;
 import io.gatun.mpi.raw.Abi;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.CharBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Memory, an element type and a count. It is classified when it is made, so that a call has little to decide. */
 public final class Buffer {
-    public static final Buffer NONE = new Buffer(MemorySegment.NULL, Type.BYTE, 0, Lifetime.BORROWED, false);
-    public static final Buffer IN_PLACE = new Buffer(MemorySegment.NULL, Type.BYTE, 0, Lifetime.BORROWED, false);
+    public static final Buffer NONE = view(MemorySegment.NULL, Type.BYTE, 0, Lifetime.BORROWED, false);
+    public static final Buffer IN_PLACE = view(MemorySegment.NULL, Type.BYTE, 0, Lifetime.BORROWED, false);
 
     static {
         IN_PLACE.kind = Buffer.OTHER;
     }
 
-    // The kinds of memory, of which a call treats the first three with a few instructions.
+    // The kinds of memory, of which a loan takes all but the last.
     /** A Java array, in whole elements of its own. */
     static final byte ARRAY = 0;
-    /** Native memory with a {@link #lifetime}. */
+    /** Native memory whose {@link #lifetime} counts holds. */
     static final byte KEPT = 1;
+    /** Native memory that the collector frees. */
+    static final byte REACHABLE = 2;
+    /** Native memory that nobody frees, or that the caller keeps alive. */
+    static final byte BORROWED = 3;
     /** Native memory of a confined arena. */
-    static final byte CONFINED = 2;
+    static final byte CONFINED = 4;
 
-    static final byte OTHER = 3;
+    static final byte OTHER = 5;
 
     /** An array up to this length may stay reachable after its call. */
     private static final int SHORT_ARRAY = 8192;
@@ -50,7 +61,7 @@ public final class Buffer {
     final @Nullable Lifetime lifetime;
 
     final boolean readOnly;
-    /** Whether a reference to its array or its lifetime may keep much memory from the collector. */
+    /** Whether a reference to its array may keep much memory from the collector. */
     final boolean large;
 
     private final boolean foreignOrder;
@@ -71,7 +82,7 @@ public final class Buffer {
     /** Whether it is staged with its old values, even to be written. */
     public boolean keepsValues;
 
-    private Buffer(Object array, int length, Type type, long start, long capacity, long count) {
+    private Buffer(Object array, boolean large, Type type, long start, long capacity, long count) {
         this.base = array;
         this.type = type;
         this.start = start;
@@ -79,23 +90,46 @@ public final class Buffer {
         this.count = count;
         lifetime = null;
         readOnly = false;
-        large = length > SHORT_ARRAY;
+        this.large = large;
         foreignOrder = false;
         kind = ARRAY;
     }
 
-    private Buffer(MemorySegment memory, Type type, long count, @Nullable Lifetime lifetime, boolean foreignOrder) {
+    /** It only stores: the JIT then neither zeroes the object first nor gives its references the collector's barriers. */
+    private Buffer(
+            MemorySegment memory,
+            @Nullable Object array,
+            long start,
+            long capacity,
+            boolean readOnly,
+            Type type,
+            long count,
+            @Nullable Lifetime lifetime,
+            boolean foreignOrder,
+            byte kind) {
         this.memory = memory;
+        this.base = array;
+        this.start = start;
+        this.capacity = capacity;
+        this.readOnly = readOnly;
         this.type = type;
         this.count = count;
         this.lifetime = lifetime;
         this.foreignOrder = foreignOrder;
-        start = memory.address();
-        capacity = memory.byteSize();
-        readOnly = memory.isReadOnly();
-        large = lifetime == null || lifetime.retains();
-        base = lifetime != null || memory.isNative() ? null : memory.heapBase().orElse(null);
-        kind = lifetime != null && count <= Integer.MAX_VALUE ? KEPT : kindOf(memory, base, type, count);
+        this.kind = kind;
+        large = array != null;
+    }
+
+    private static Buffer view(
+            MemorySegment memory, Type type, long count, @Nullable Lifetime lifetime, boolean foreignOrder) {
+        long start = memory.address();
+        long capacity = memory.byteSize();
+        boolean readOnly = memory.isReadOnly();
+        Object array =
+                lifetime != null || memory.isNative() ? null : memory.heapBase().orElse(null);
+        byte kind =
+                count > Integer.MAX_VALUE ? OTHER : lifetime != null ? kindOf(lifetime) : kindOf(memory, array, type);
+        return new Buffer(memory, array, start, capacity, readOnly, type, count, lifetime, foreignOrder, kind);
     }
 
     /** A view of a store or a device, which no segment can reach. */
@@ -113,10 +147,12 @@ public final class Buffer {
         kind = OTHER;
     }
 
-    private static byte kindOf(MemorySegment memory, @Nullable Object array, Type type, long count) {
-        if (count > Integer.MAX_VALUE) {
-            return OTHER;
-        }
+    @SuppressWarnings("ReferenceEquality") // BORROWED is one object.
+    private static byte kindOf(Lifetime lifetime) {
+        return lifetime == Lifetime.BORROWED ? BORROWED : lifetime.retains() ? REACHABLE : KEPT;
+    }
+
+    private static byte kindOf(MemorySegment memory, @Nullable Object array, Type type) {
         if (memory.isNative()) {
             return memory.isAccessibleBy(Stranger.THREAD) ? OTHER : CONFINED;
         }
@@ -141,7 +177,8 @@ public final class Buffer {
         if (offset < 0 || length < 0 || length > arrayLength - offset) {
             throw outOfRange(offset, length, arrayLength);
         }
-        return new Buffer(array, arrayLength, type, offset * type.size(), length * type.size(), length);
+        long size = type.size;
+        return new Buffer(array, arrayLength > SHORT_ARRAY, type, offset * size, length * size, length);
     }
 
     private static MpiException outOfRange(long offset, long length, long count) {
@@ -162,18 +199,18 @@ public final class Buffer {
 
     public static Buffer lenient(MemorySegment memory, Type type, long count) {
         type.requireWithin("the call", count, memory.byteSize());
-        Buffer view = new Buffer(memory, type, count, keptOrBorrowed(memory, lifetimeOf(memory)), false);
-        view.lenient = true;
-        return view;
+        Buffer made = view(memory, type, count, keptOrBorrowed(memory, lifetimeOf(memory)), false);
+        made.lenient = true;
+        return made;
     }
 
     public Buffer lenientAs(Type type, long count) {
         type.requireWithin("the call", count, capacity);
-        Buffer view = lifetime == null && isNative()
-                ? new Buffer(memory(), type, count, Lifetime.BORROWED, false)
+        Buffer made = lifetime == null && isNative()
+                ? view(memory(), type, count, Lifetime.BORROWED, false)
                 : part(0, capacity, type, count);
-        view.lenient = true;
-        return view;
+        made.lenient = true;
+        return made;
     }
 
     public static Buffer ofRows(Object array) {
@@ -185,13 +222,31 @@ public final class Buffer {
         return new Buffer(store, 0, count * type.extent(), type, count, null);
     }
 
-    public static Buffer of(java.nio.Buffer buffer, Type type, ByteOrder order) {
+    @SuppressWarnings("IfChainToSwitch") // A switch on a type generates a class when first run.
+    public static Buffer of(java.nio.Buffer buffer) {
+        if (buffer instanceof ByteBuffer b) {
+            return of(b, Type.BYTE, b.order());
+        } else if (buffer instanceof DoubleBuffer b) {
+            return of(buffer, Type.DOUBLE, b.order());
+        } else if (buffer instanceof IntBuffer b) {
+            return of(buffer, Type.INT, b.order());
+        } else if (buffer instanceof LongBuffer b) {
+            return of(buffer, Type.LONG, b.order());
+        } else if (buffer instanceof FloatBuffer b) {
+            return of(buffer, Type.FLOAT, b.order());
+        } else if (buffer instanceof ShortBuffer b) {
+            return of(buffer, Type.SHORT, b.order());
+        }
+        return of(buffer, Type.CHAR, ((CharBuffer) buffer).order());
+    }
+
+    private static Buffer of(java.nio.Buffer buffer, Type type, ByteOrder order) {
         MemorySegment memory = MemorySegment.ofBuffer(buffer);
         boolean foreign = !order.equals(ByteOrder.nativeOrder());
         if (foreign && type.size() > 1) {
             throw wrongOrder("Buf.of");
         }
-        return new Buffer(memory, type, buffer.remaining(), lifetimeOf(memory), foreign);
+        return view(memory, type, buffer.remaining(), lifetimeOf(memory), foreign);
     }
 
     private static MpiException wrongOrder(String function) {
@@ -204,20 +259,18 @@ public final class Buffer {
     }
 
     public static Buffer of(MemorySegment segment, Type type) {
-        return new Buffer(segment, type, elementsIn("Buf.of", segment, type), lifetimeOf(segment), false);
+        return view(segment, type, elementsIn("Buf.of", segment, type), lifetimeOf(segment), false);
     }
 
     public static Buffer borrow(MemorySegment segment, Type type) {
-        return new Buffer(segment, type, elementsIn("Buf.borrow", segment, type), keptOrBorrowed(segment, null), false);
+        return view(segment, type, elementsIn("Buf.borrow", segment, type), keptOrBorrowed(segment, null), false);
     }
 
     private static long elementsIn(String function, MemorySegment segment, Type type) {
         long bytes = segment.byteSize();
-        long size = type.size();
+        int shift = type.shift;
         // The usual types need no division, and cannot reach past their extent.
-        return type.isContiguous() && Long.bitCount(size) == 1 && (bytes & (size - 1)) == 0
-                ? bytes >> Long.numberOfTrailingZeros(size)
-                : anyElementsIn(function, bytes, type);
+        return shift >= 0 && bytes >> shift << shift == bytes ? bytes >> shift : anyElementsIn(function, bytes, type);
     }
 
     private static long anyElementsIn(String function, long bytes, Type type) {
@@ -281,9 +334,9 @@ public final class Buffer {
             return new Buffer(base, start + from, bytes, type, count, lifetime);
         }
         if (base != null && memory == null && type.equals(this.type)) {
-            return new Buffer(base, large ? Integer.MAX_VALUE : 0, type, start + from, bytes, count);
+            return new Buffer(base, large, type, start + from, bytes, count);
         }
-        return new Buffer(memory().asSlice(from, bytes), type, count, lifetime, foreignOrder);
+        return view(memory().asSlice(from, bytes), type, count, lifetime, foreignOrder);
     }
 
     public long count() {
@@ -339,16 +392,34 @@ public final class Buffer {
         return base instanceof Store store && store.hasWholeElements();
     }
 
-    /** Of {@link #CONFINED} memory: only this thread could close it, and only from a callback. */
-    boolean cannotCloseDuringCall() {
-        MemorySegment segment = memory();
-        return segment.isAccessibleBy(Thread.currentThread()) && segment.scope().isAlive() && !Abi.hasCallbacks();
+    /** Returns whether it is confined to this thread, which could close it during a blocking call only from a callback. */
+    boolean cannotCloseDuring(Frame call) {
+        return kind == CONFINED
+                && call.isBlocking()
+                && memory().isAccessibleBy(Thread.currentThread())
+                && memory().scope().isAlive()
+                && !Abi.hasCallbacks();
     }
 
-    void requireAlive() {
-        if (!memory().scope().isAlive()) {
-            throw new IllegalStateException("the memory's arena is already closed");
+    /** Keeps native memory alive for a caller that refers to its lifetime, and returns whether to release that. */
+    boolean hold(Frame call) {
+        Lifetime kept = requireLifetime(call);
+        if (isBorrowed()) {
+            if (!memory().scope().isAlive()) {
+                throw new IllegalStateException("the memory's arena is already closed");
+            }
+            return false;
         }
+        if (call.isBlocking() && kept.retains()) {
+            return false;
+        }
+        kept.hold();
+        return true;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // BORROWED is one object.
+    boolean isBorrowed() {
+        return lifetime == Lifetime.BORROWED;
     }
 
     /** Makes a call send it from a copy. */
@@ -369,9 +440,14 @@ public final class Buffer {
         }
     }
 
+    /** Returns whether it is an array or the host's native memory, with at most an int of elements. */
+    public boolean isUsual() {
+        return kind != OTHER;
+    }
+
     /** Returns whether it is an array or kept memory, either of which has at most an int of elements. */
     public boolean canOutliveCall() {
-        return kind <= KEPT;
+        return kind < CONFINED;
     }
 
     public Lifetime requireLifetime(Frame call) {
@@ -395,13 +471,11 @@ public final class Buffer {
      *
      * @param held whether its lifetime is held, so that native memory is valid even if its arena has been closed
      */
-    @SuppressWarnings("ReferenceEquality") // BORROWED is one object.
     Object content(boolean held) {
         if (base != null) {
             return base;
         }
-        boolean stays =
-                kind == CONFINED ? memory().isAccessibleBy(Thread.currentThread()) : lifetime == Lifetime.BORROWED;
+        boolean stays = kind == CONFINED ? memory().isAccessibleBy(Thread.currentThread()) : isBorrowed();
         return held || (stays && memory().scope().isAlive()) ? Memory.ALL : memory();
     }
 

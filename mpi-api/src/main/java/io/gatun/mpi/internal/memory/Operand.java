@@ -1,5 +1,8 @@
 package io.gatun.mpi.internal.memory;
 
+import static io.gatun.mpi.internal.memory.Loan.BY_STATUS;
+import static io.gatun.mpi.internal.memory.Loan.LOADS;
+import static io.gatun.mpi.internal.memory.Loan.STORES;
 import static io.gatun.mpi.raw.mpi_h.MPI_IN_PLACE;
 
 import io.gatun.loader.internal.memory.Lifetime;
@@ -16,10 +19,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A {@link Buffer} as native code sees it during one operation. Every rule on who owns memory is applied here: native
- * memory is passed and held, anything else is pinned or staged, and the library sees dense data.
+ * A {@link Buffer} as native code sees it during one operation. Plain memory is lent through the operation's
+ * {@link Loan}. Of the rest, native memory is passed and held, anything else is pinned or staged, and the library sees
+ * dense data.
  */
-public final class Operand extends Loan {
+public final class Operand {
     /** What MPI does with the memory. It is no enum, as the compiler takes only a record's field for a constant. */
     public record Access(int flags) {
         public static final Access READ = new Access(LOADS);
@@ -27,6 +31,10 @@ public final class Operand extends Loan {
         public static final Access UPDATE = new Access(LOADS | STORES);
         /** Writes as much as the status says. */
         public static final Access RECEIVE = new Access(STORES | BY_STATUS);
+        /** Reads a message between two ranks, so the library may walk the gaps of memory that it can reach. */
+        public static final Access SEND = new Access(LOADS | MAY_KEEP_GAPS);
+        /** As {@link #SEND} and {@link #RECEIVE}. */
+        public static final Access DELIVER = new Access(STORES | BY_STATUS | MAY_KEEP_GAPS);
         /** Reads all, and then writes as much as the status says. */
         public static final Access REPLACE = new Access(LOADS | STORES | BY_STATUS);
 
@@ -35,32 +43,27 @@ public final class Operand extends Loan {
         }
     }
 
-    /** The staged copy is filled before the operation. */
-    private static final int LOADS = 1 << 6;
-
     // Asked for before binding.
-    private static final int KEEPS_LAYOUT = 1 << 7;
-    private static final int MAY_KEEP_GAPS = 1 << 8;
-    private static final int COPIED = 1 << 9;
-    private static final int IN_PARTS = 1 << 10;
-    private static final int UNGUARDED = 1 << 11;
-    private static final int LOADS_OWN_BLOCK = 1 << 12;
+    private static final int KEEPS_LAYOUT = 1 << 3;
+    private static final int MAY_KEEP_GAPS = 1 << 4;
+    private static final int COPIED = 1 << 5;
+    private static final int IN_PARTS = 1 << 6;
+    private static final int UNGUARDED = 1 << 7;
+    private static final int LOADS_OWN_BLOCK = 1 << 8;
 
-    // What it holds besides a loan.
-    private static final int STAGED = 1 << 13;
-    private static final int STORES_STAGED = 1 << 14;
-    private static final int POOLED = 1 << 15;
-    private static final int PINNED = 1 << 16;
-    private static final int GUARDED = 1 << 17;
-    private static final int HOLDS_TYPE = 1 << 18;
-    private static final int NOT_PINNED = 1 << 19;
-    private static final int STORES_ANY = STORES | STORES_STAGED;
-    private static final int MORE_THAN_A_LOAN = STAGED | POOLED | PINNED | GUARDED | HOLDS_TYPE;
+    // What it holds, if it is not lent.
+    private static final int STAGED = 1 << 9;
+    private static final int BLOCK = 1 << 10;
+    private static final int POOLED = 1 << 11;
+    private static final int PINNED = 1 << 12;
+    private static final int NOT_PINNED = 1 << 13;
+    private static final int HELD = 1 << 14;
+    private static final int REACHED = 1 << 15;
+    private static final int GUARDED = 1 << 16;
+    private static final int HOLDS_TYPE = 1 << 17;
 
     /** The payload from which a pin costs less than packing piece by piece. */
     private static final long PINNED_WITH_GAPS = 1024;
-
-    static final int NO_NOOK = -1;
 
     /** The three arguments by which MPI takes a buffer. */
     public long address;
@@ -79,35 +82,35 @@ public final class Operand extends Loan {
 
     public long displacements;
 
-    /** Which of the call's nooks is its own. */
-    private final int nook;
+    int flags;
+
+    private final Holdings holdings;
 
     /** If it is sent by {@link SplitSends}, the size of the number that is set apart, and otherwise 0. */
     private int splitUnit;
 
-    private int loadedBytes;
     private int ownBlock;
     private long blockElements;
 
+    /** What keeps its native memory alive, if it is not lent. */
+    private @Nullable Lifetime lifetime;
+
     // Each counts only with its flag.
     private long unpinnedBytes;
+    private long block;
+    private int blockSize;
+    private @Nullable Object pinned;
     private @Nullable Staging staging;
     private StagingPool.@Nullable Block pooled;
     private @Nullable Type heldType;
 
-    Operand(int nook) {
-        this.nook = nook;
+    Operand(Holdings holdings) {
+        this.holdings = holdings;
     }
 
     /** Before binding: stages with the datatype's own layout, gaps and all, as a reduction needs. */
     public Operand keepingLayout() {
         flags |= KEEPS_LAYOUT;
-        return this;
-    }
-
-    /** Before binding a message between two ranks: the library may walk the gaps of memory that it can reach. */
-    public Operand inMessage() {
-        flags |= MAY_KEEP_GAPS;
         return this;
     }
 
@@ -177,14 +180,32 @@ public final class Operand extends Loan {
 
     /** Binds the first {@code each * copies} elements of a buffer, which MPI takes as a count of {@code each}. */
     public Operand bind(Frame call, Buffer buf, Access access, long each, int copies) {
+        return access.writes() ? result(call, buf, access, each, copies) : source(call, buf, access, each, copies);
+    }
+
+    /** As {@link #bind}, for memory that MPI only reads. With both halves, that is too large to be inlined. */
+    public Operand source(Frame call, Buffer buf, Access access, long each, int copies) {
         count = each;
-        if (!lend(call, buf, access.flags, each * copies)) {
+        if (!lendsSource(call, buf, each * copies)) {
+            bindAny(call, buf, access, each, copies);
+        }
+        return this;
+    }
+
+    /** As {@link #source}, for memory that MPI writes. */
+    public Operand result(Frame call, Buffer buf, Access access, long each, int copies) {
+        count = each;
+        if (!lendsResult(call, buf, access, each * copies)) {
             bindAny(call, buf, access, each, copies);
         }
         return this;
     }
 
     private void bindAny(Frame call, Buffer buf, Access access, long each, int copies) {
+        if (buf.type.resolvesAsPlain()) {
+            bind(call, buf, access, each, copies);
+            return;
+        }
         blockElements = each;
         splitUnit = 0;
         place(call, buf, access.flags, each * copies, null);
@@ -209,9 +230,10 @@ public final class Operand extends Loan {
         // What lies between an array's blocks may be another operation's, and must not be written back.
         boolean gaps = writes && blocks.total() != blocks.reach() && !whole.isNative();
         if (gaps
-                || has(COPIED)
                 || blocks.total() > Integer.MAX_VALUE
-                || !lend(call, whole, access.flags, blocks.reach())) {
+                || !(writes
+                        ? lendsResult(call, whole, access, blocks.reach())
+                        : lendsSource(call, whole, blocks.reach()))) {
             // Staging closes the gaps between blocks, which may be all that keeps a displacement from fitting an int.
             if (!wide && LargeCounts.unit(blocks, has(KEEPS_LAYOUT) ? 1 : whole.type.units, false) == 0) {
                 flags |= COPIED;
@@ -236,100 +258,49 @@ public final class Operand extends Loan {
     public Operand storingOnly(long elements) {
         if (has(STAGED)) {
             staging().storeOnly(elements);
-        } else {
-            resultBytes = (int) (elements * stride);
+        } else if ((holdings.flags & STORES) != 0 && holdings.resultBlock == address) {
+            holdings.resultBytes = (int) (elements * stride);
         }
         return this;
     }
 
     /** Binds a buffer that needs only a {@link Loan}, as nearly all do, and returns whether this is one. */
-    private boolean lend(Frame call, Buffer buf, int access, long elements) {
-        long handle = buf.type.plainHandle;
-        long size = buf.type.size();
-        long bytes = elements * size;
-        int kind = buf.kind;
-        if (handle == 0 || (flags & IN_PARTS) != 0) {
-            return false;
-        }
-        if (kind == Buffer.ARRAY && bytes < Pins.WORTHWHILE_BYTES) {
-            lendBlock(call, buf, access, (int) bytes);
-        } else if ((flags & COPIED) != 0 || ((access & STORES) != 0 && buf.readOnly)) {
-            return false;
-        } else if (kind == Buffer.KEPT) {
-            address = buf.start;
-            hold(call, buf);
-        } else if (kind == Buffer.CONFINED && call.isBlocking() && buf.cannotCloseDuringCall()) {
-            address = buf.start;
-        } else {
+    private boolean lendsSource(Frame call, Buffer buf, long elements) {
+        return takesPlain(call, buf.type, elements)
+                && (address = holdings.lendSource(call, buf, elements * stride)) != Loan.REFUSED;
+    }
+
+    private boolean lendsResult(Frame call, Buffer buf, Access access, long elements) {
+        return takesPlain(call, buf.type, elements)
+                && (address = holdings.lendResult(call, buf, elements * stride, access.flags & ~MAY_KEEP_GAPS))
+                        != Loan.REFUSED;
+    }
+
+    /** Takes a type of one number, unless something that a loan cannot do was asked for, and returns whether it has. */
+    private boolean takesPlain(Frame call, Type element, long elements) {
+        long handle = element.plainHandle;
+        if (handle == 0 || (flags & (IN_PARTS | COPIED)) != 0) {
             return false;
         }
         type = handle;
         units = 1;
-        stride = size;
-        call.carries(bytes);
+        stride = element.size;
+        call.carries(elements * stride);
         return true;
-    }
-
-    private boolean fitsNook(Frame call, long bytes) {
-        return bytes <= call.nookBytes && call.isBlocking() && nook != NO_NOOK;
     }
 
     /** Returns the address of memory for {@link #counts} and {@link #displacements}. */
     long reserveCounts(Frame call, long bytes) {
-        return fitsNook(call, bytes) ? call.nooks + (nook + 2L) * call.nookBytes : call.reserve(bytes);
-    }
-
-    @SuppressWarnings("NullAway") // A small array has a base.
-    private void lendBlock(Frame call, Buffer buf, int access, int bytes) {
-        Object array = buf.base;
-        if (fitsNook(call, bytes)) {
-            address = call.nooks + (long) nook * call.nookBytes;
-            block = address;
-        } else {
-            takeBlock(call, bytes);
-        }
-        flags |= buf.keepsValues ? access | LOADS : access;
-        call.stagedBytes += bytes;
-        boolean persistent = call.isPersistent();
-        if ((access & STORES) != 0 || persistent) {
-            own(array, buf.large);
-            start = buf.start;
-            resultBytes = bytes;
-            loadedBytes = bytes;
-        }
-        if ((flags & LOADS) != 0 && !persistent) {
-            PrimitiveArrays.copy(array, buf.start, address, bytes, true);
-        }
-    }
-
-    @SuppressWarnings("ReferenceEquality") // BORROWED is one object.
-    private void hold(Frame call, Buffer buf) {
-        Lifetime lifetime = buf.requireLifetime(call);
-        if (lifetime == Lifetime.BORROWED) {
-            buf.requireAlive();
-        } else {
-            own(lifetime, buf.large);
-            if (call.isBlocking() && lifetime.retains()) {
-                flags |= REACHED;
-            } else {
-                lifetime.hold();
-                flags |= HELD;
-            }
-        }
-    }
-
-    @SuppressWarnings("ReferenceEquality") // Only to skip the store.
-    private void own(@Nullable Object memory, boolean large) {
-        if (owner != memory) {
-            owner = memory;
-        }
-        if (large) {
-            flags |= FORGETS;
-        }
+        int index = holdings.indexOf(this);
+        return call.fitsNook(bytes) && index >= 0 ? call.countsNook(index) : call.reserve(bytes);
     }
 
     private void place(Frame call, Buffer buf, int access, long elements, @Nullable BlockList blocks) {
         Type element = buf.type;
+        holdings.flags |= Loan.MORE;
+        if ((access & MAY_KEEP_GAPS) != 0) {
+            flags |= call.parks() ? MAY_KEEP_GAPS | UNGUARDED : MAY_KEEP_GAPS;
+        }
         buf.requireUsable(call, (access & STORES) != 0);
         type = element.handle(call);
         call.carries(elements * element.size());
@@ -370,15 +341,16 @@ public final class Operand extends Loan {
     private boolean isLeftToLibrary(Buffer buf, long elements) {
         return has(MAY_KEEP_GAPS)
                 && buf.type.map.basic() != null
-                && !TypeLoops.of(buf.type).beatsLibrary(buf.content(has(HELD | REACHED)), elements);
+                && !TypeLoops.of(buf.type).beatsLibrary(buf.content(lifetime != null), elements);
     }
 
     /** Returns false if only a copy of this native memory is safe. */
     private boolean keepAlive(Frame call, Buffer buf) {
         if (buf.lifetime != null || !call.isBlocking()) {
-            hold(call, buf);
+            flags |= buf.hold(call) ? HELD : REACHED;
+            lifetime = buf.isBorrowed() ? null : buf.lifetime;
         } else if (has(UNGUARDED)) {
-            return buf.kind == Buffer.CONFINED && buf.cannotCloseDuringCall();
+            return buf.cannotCloseDuring(call);
         } else {
             Guards.push(buf.memory());
             flags |= GUARDED;
@@ -401,7 +373,7 @@ public final class Operand extends Loan {
             flags |= NOT_PINNED;
             return false;
         }
-        own(array, true);
+        pinned = array;
         flags |= PINNED;
         address = base + buf.start;
         return true;
@@ -423,8 +395,8 @@ public final class Operand extends Loan {
         if (staging == null) {
             staging = new Staging();
         }
-        staging.begin(buf, blocks, elements, has(KEEPS_LAYOUT), address, has(HELD | REACHED));
-        flags |= STAGED | (access & (LOADS | BY_STATUS)) | ((access & STORES) == 0 ? 0 : STORES_STAGED);
+        staging.begin(buf, blocks, elements, has(KEEPS_LAYOUT), address, lifetime != null);
+        flags |= STAGED | access;
         if (buf.keepsValues) {
             flags = (flags | LOADS) & ~LOADS_OWN_BLOCK;
         }
@@ -439,20 +411,17 @@ public final class Operand extends Loan {
 
     /** Makes {@link #address} that of scratch memory, which is not zeroed, and lasts until the release. */
     public void reserve(Frame call, long bytes) {
+        holdings.flags |= Loan.MORE;
         if (bytes <= SmallBlocks.MOST_BYTES) {
-            takeBlock(call, (int) bytes);
+            blockSize = SmallBlocks.sizeFor((int) bytes);
+            block = call.blocks.take(blockSize);
+            address = block;
+            flags |= BLOCK;
         } else {
             pooled = StagingPool.acquire(bytes);
             address = pooled.segment().address();
             flags |= POOLED;
         }
-    }
-
-    private void takeBlock(Frame call, int bytes) {
-        int size = SmallBlocks.sizeFor(bytes);
-        address = call.blocks.take(size);
-        block = address;
-        flags |= BLOCK | size << SIZE_SHIFT;
     }
 
     /** Copies in what a persistent operation reads, at each start. */
@@ -467,9 +436,7 @@ public final class Operand extends Loan {
         if (!has(LOADS)) {
             return;
         }
-        if (!has(STAGED)) {
-            PrimitiveArrays.copy(Objects.requireNonNull(owner), start, address, loadedBytes, true);
-        } else if (has(LOADS_OWN_BLOCK)) {
+        if (has(LOADS_OWN_BLOCK)) {
             staging().loadBlock(ownBlock, blockElements);
         } else {
             staging().load();
@@ -481,17 +448,8 @@ public final class Operand extends Loan {
 
     /** Copies out what the operation wrote. Only a receive looks at the call's status. */
     void store(Frame call) {
-        if ((flags & STORES_ANY) != 0) {
-            storeResult(call);
-        }
-    }
-
-    private void storeResult(Frame call) {
-        long received = (flags & BY_STATUS) == 0 ? Long.MAX_VALUE : call.receivedBytes();
-        if ((flags & STORES) != 0) {
-            copyBack(received);
-        } else {
-            staging().store(received);
+        if (has(STORES)) {
+            staging().store(has(BY_STATUS) ? call.receivedBytes() : Long.MAX_VALUE);
         }
     }
 
@@ -502,26 +460,17 @@ public final class Operand extends Loan {
         }
     }
 
-    /** Returns whether it holds nothing but its loan. */
-    boolean isPlain() {
-        return (flags & MORE_THAN_A_LOAN) == 0;
-    }
-
     /** Returns whether native code writes straight to a Java array. */
     public boolean isPinned() {
         return has(PINNED);
     }
 
     void release(Frame call) {
-        if ((flags & MORE_THAN_A_LOAN) != 0) {
-            releaseMore();
-        }
-        end(call.blocks);
-    }
-
-    private void releaseMore() {
         int ending = flags;
-        flags &= ~MORE_THAN_A_LOAN;
+        if (ending == 0) {
+            return;
+        }
+        flags = 0;
         if ((ending & GUARDED) != 0) {
             Guards.pop();
         }
@@ -533,8 +482,16 @@ public final class Operand extends Loan {
             pooled = null;
         }
         if ((ending & PINNED) != 0) {
-            Pins.unpin(Objects.requireNonNull(owner));
+            Pins.unpin(Objects.requireNonNull(pinned));
+            pinned = null;
         }
+        if ((ending & BLOCK) != 0) {
+            call.blocks.give(blockSize, block);
+        }
+        if ((ending & HELD) != 0) {
+            Objects.requireNonNull(lifetime).release();
+        }
+        lifetime = null;
         if ((ending & HOLDS_TYPE) != 0) {
             Objects.requireNonNull(heldType).release();
             heldType = null;

@@ -25,8 +25,9 @@ public final class Overlap {
         return a == b || (a.start == b.start && a.type == b.type && !areClearlyApart(a, b) && meet(a, b));
     }
 
+    /** Returns true only if neither is {@link Buffer#IN_PLACE}, and they share no byte. */
     @SuppressWarnings("ReferenceEquality") // Arrays are the same memory only if they are the same object.
-    private static boolean areClearlyApart(Buffer a, Buffer b) {
+    public static boolean areClearlyApart(Buffer a, Buffer b) {
         return a.kind != Buffer.OTHER
                 && b.kind != Buffer.OTHER
                 && (a.base != b.base || a.start >= b.start + b.capacity || b.start >= a.start + a.capacity);

@@ -3,6 +3,7 @@ package io.gatun.mpi.internal.memory;
 import io.gatun.mpi.internal.frame.Memory;
 import io.gatun.mpi.internal.type.Type;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The off-heap copy of any buffer: packed, or with its gaps, and whole or in a collective's blocks. It is reused. */
@@ -75,6 +76,10 @@ final class Staging {
     }
 
     private void copy(long payloadBytes, boolean in) {
+        if (blocks == null && buf.kind == Buffer.ARRAY && buf.type.plainHandle != 0) {
+            PrimitiveArrays.copy(Objects.requireNonNull(buf.base), buf.start, address, payloadBytes, in);
+            return;
+        }
         if (blocks == null) {
             copy(0, payloadBytes, 0, in);
             return;

@@ -6,7 +6,6 @@ import io.gatun.mpi.internal.call.Call;
 import io.gatun.mpi.internal.defects.Defect;
 import io.gatun.mpi.internal.frame.HandleCount;
 import io.gatun.mpi.internal.frame.Memory;
-import io.gatun.mpi.internal.type.BasicType;
 import io.gatun.mpi.internal.type.Type;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.function.LongBinaryOperator;
@@ -19,20 +18,10 @@ public final class OpRepairs {
     /** Less than the narrowest vector register, so the library's scalar code does a sum of so many bytes. */
     public static final long SCALAR_BYTES = 15;
 
-    private static final boolean COMPARES_AS_SIGNED = Defect.COMPARES_AS_SIGNED.isPresent();
-    private static final boolean SATURATES_SUMS = Defect.SATURATES_SUMS.isPresent();
-
     /** SUM, MAX and MIN, each by the size of its numbers. They last as long as MPI, as those do. */
     private static final AtomicLongArray HANDLES = new AtomicLongArray(3 * Long.BYTES);
 
     private OpRepairs() {}
-
-    static boolean isNeeded(Operator op, BasicType basic) {
-        if (op.equals(Operator.SUM)) {
-            return SATURATES_SUMS && basic.size <= Short.BYTES && basic.family == BasicType.Family.INTEGER;
-        }
-        return COMPARES_AS_SIGNED && (op.equals(Operator.MAX) || op.equals(Operator.MIN)) && basic.isUnsigned();
-    }
 
     static long handle(Call call, Operator op, int size) {
         call.expectCallback();

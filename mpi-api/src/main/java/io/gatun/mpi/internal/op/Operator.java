@@ -3,6 +3,7 @@ package io.gatun.mpi.internal.op;
 import io.gatun.mpi.ErrorClass;
 import io.gatun.mpi.Op;
 import io.gatun.mpi.internal.call.Call;
+import io.gatun.mpi.internal.defects.Defect;
 import io.gatun.mpi.internal.type.BasicType;
 import io.gatun.mpi.internal.type.Type;
 import io.gatun.mpi.raw.Abi;
@@ -134,7 +135,15 @@ public final class Operator {
     /** Returns whether the library gets this predefined operation wrong, so that a reduction uses Java code instead. */
     public boolean isMiscomputed(Type type) {
         BasicType basic = type.map.basic();
-        return basic != null && OpRepairs.isNeeded(this, basic);
+        if (basic == null) {
+            return false;
+        }
+        if (kind == Kind.SUM) {
+            return basic.size <= Short.BYTES
+                    && basic.family == BasicType.Family.INTEGER
+                    && Defect.SATURATES_SUMS.isPresent();
+        }
+        return (kind == Kind.MAX || kind == Kind.MIN) && basic.isUnsigned() && Defect.COMPARES_AS_SIGNED.isPresent();
     }
 
     /** Returns the handle for one-sided accumulation, which takes types derived from one basic type too. */

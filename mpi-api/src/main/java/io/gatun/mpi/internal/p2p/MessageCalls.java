@@ -4,6 +4,7 @@ import static io.gatun.mpi.raw.mpi_h.MPI_Bsend;
 import static io.gatun.mpi.raw.mpi_h.MPI_Bsend_init;
 import static io.gatun.mpi.raw.mpi_h.MPI_INFO_NULL;
 import static io.gatun.mpi.raw.mpi_h.MPI_Irecv;
+import static io.gatun.mpi.raw.mpi_h.MPI_Isend;
 import static io.gatun.mpi.raw.mpi_h.MPI_Precv_init;
 import static io.gatun.mpi.raw.mpi_h.MPI_Psend_init;
 import static io.gatun.mpi.raw.mpi_h.MPI_Recv;
@@ -49,23 +50,50 @@ public final class MessageCalls {
 
     private MessageCalls() {}
 
-    public static Request send(Communicator comm, Form form, Mode asked, Buffer buf, int destination, int tag) {
-        try (Call call = asked == Mode.STANDARD ? Call.enter("send", form) : Call.enter(asked.operation, form)) {
-            int peer = comm.destination(call, destination);
-            int checkedTag = comm.sendTag(call, tag);
+    public static void send(Communicator comm, Buffer buf, int destination, int tag) {
+        try (Call call = Call.enter("send", Form.BLOCKING)) {
+            int peer = comm.destination(call, destination, tag);
             long handle = comm.handle(call);
             Operand data = sends(call, buf);
-            Mode mode = call.announce(buf) && asked == Mode.STANDARD ? Mode.SYNCHRONOUS : asked;
-            if (form == Form.BLOCKING && call.parks()) {
-                return call.finish(
-                        Parking.await(call, send(call, Form.NONBLOCKING, mode, data, peer, checkedTag, handle)));
-            }
-            if (form == Form.PERSISTENT && mode == Mode.BUFFERED && Defect.RESENDS_FROM_FREED_BUFFER.isPresent()) {
-                call.hooks().renewal = again -> again.handleResult(MPI_Bsend_init(
-                        data.address, data.count, data.type, peer, checkedTag, comm.handle(again), again.out));
-            }
-            return call.finish(send(call, form, mode, data, peer, checkedTag, handle));
+            call.end(
+                    call.special
+                            ? sendSpecially(call, Mode.STANDARD, buf, data, peer, tag, handle)
+                            : MPI_Send(data.address, data.count, data.type, peer, tag, handle));
         }
+    }
+
+    public static Request iSend(Communicator comm, Buffer buf, int destination, int tag) {
+        try (Call call = Call.enter("send", Form.NONBLOCKING)) {
+            int peer = comm.destination(call, destination, tag);
+            long handle = comm.handle(call);
+            Operand data = sends(call, buf);
+            int code = call.isObserved()
+                    ? sendSpecially(call, Mode.STANDARD, buf, data, peer, tag, handle)
+                    : MPI_Isend(data.address, data.count, data.type, peer, tag, handle, call.request);
+            return call.start(code, null);
+        }
+    }
+
+    /** For the other modes, and the persistent form. */
+    public static Request send(Communicator comm, Form form, Mode mode, Buffer buf, int destination, int tag) {
+        try (Call call = Call.enter(mode.operation, form)) {
+            int peer = comm.destination(call, destination, tag);
+            long handle = comm.handle(call);
+            Operand data = sends(call, buf);
+            if (form == Form.PERSISTENT && mode == Mode.BUFFERED && Defect.RESENDS_FROM_FREED_BUFFER.isPresent()) {
+                call.hooks().renewal = again -> again.handleResult(
+                        MPI_Bsend_init(data.address, data.count, data.type, peer, tag, comm.handle(again), again.out));
+            }
+            return call.finish(sendSpecially(call, mode, buf, data, peer, tag, handle));
+        }
+    }
+
+    /** Makes the native call in any mode and form, for any thread and observer. */
+    private static int sendSpecially(Call call, Mode asked, Buffer buf, Operand data, int peer, int tag, long comm) {
+        Mode mode = call.announce(buf) && asked == Mode.STANDARD ? Mode.SYNCHRONOUS : asked;
+        return call.isBlocking() && call.parks()
+                ? Parking.await(call, send(call, Form.NONBLOCKING, mode, data, peer, tag, comm))
+                : send(call, call.form(), mode, data, peer, tag, comm);
     }
 
     private static int send(Call call, Form form, Mode mode, Operand data, int peer, int tag, long comm) {
@@ -79,13 +107,8 @@ public final class MessageCalls {
                         : MPI_Rsend(form, data.address, data.count, data.type, peer, tag, comm, call.request);
     }
 
-    private static Operand message(Call call) {
-        Operand operand = call.operand().inMessage();
-        return call.parks() ? operand.unguarded() : operand;
-    }
-
     private static Operand sends(Call call, Buffer buf) {
-        return message(call).bind(call, buf, Operand.Access.READ, buf.count, 1);
+        return call.operand().source(call, buf, Operand.Access.SEND, buf.count, 1);
     }
 
     public static Status recv(Communicator comm, Buffer buf, int source, int tag, boolean withStatus) {
@@ -94,7 +117,7 @@ public final class MessageCalls {
             int checkedTag = comm.receiveTag(call, tag);
             Operand in = receives(call, buf, source);
             long handle = comm.handle(call);
-            call.finish(
+            call.end(
                     call.parks()
                             ? Parking.recv(call, in, peer, checkedTag, handle)
                             : MPI_Recv(in.address, in.count, in.type, peer, checkedTag, handle, call.status));
@@ -127,7 +150,7 @@ public final class MessageCalls {
     }
 
     static Operand receives(Call call, Buffer buf, int source) {
-        Operand in = message(call).bind(call, buf, Operand.Access.RECEIVE, buf.count, 1);
+        Operand in = call.operand().result(call, buf, Operand.Access.DELIVER, buf.count, 1);
         return source == Mpi.PROC_NULL ? in.storingOnly(0) : in;
     }
 
@@ -146,23 +169,22 @@ public final class MessageCalls {
             boolean withStatus) {
         try (Call call = Call.enter("sendRecv", Form.BLOCKING)) {
             int from = comm.source(call, source);
-            int to = comm.destination(call, destination);
-            int outTag = comm.sendTag(call, sendTag);
+            int to = comm.destination(call, destination, sendTag);
             int inTag = comm.receiveTag(call, receiveTag);
             Overlap.refuse(call, send, receive);
             Operand out = sends(call, send);
             Operand in = receives(call, receive, source);
             long handle = comm.handle(call);
             boolean _ = call.announce(send);
-            call.finish(
+            call.end(
                     call.parks()
-                            ? Parking.sendRecv(call, out, to, outTag, in, from, inTag, handle)
+                            ? Parking.sendRecv(call, out, to, sendTag, in, from, inTag, handle)
                             : MPI_Sendrecv(
                                     out.address,
                                     out.count,
                                     out.type,
                                     to,
-                                    outTag,
+                                    sendTag,
                                     in.address,
                                     in.count,
                                     in.type,
@@ -178,21 +200,20 @@ public final class MessageCalls {
             Communicator comm, Buffer buf, int destination, int sendTag, int source, int receiveTag) {
         try (Call call = Call.enter("sendRecvReplace", Form.BLOCKING)) {
             int from = comm.source(call, source);
-            int to = comm.destination(call, destination);
-            int outTag = comm.sendTag(call, sendTag);
+            int to = comm.destination(call, destination, sendTag);
             int inTag = comm.receiveTag(call, receiveTag);
             long handle = comm.handle(call);
             if (call.parks() && buf.device() == null) {
-                Operand out = call.operand().copied().bind(call, buf, Operand.Access.READ, buf.count, 1);
+                Operand out = call.operand().copied().source(call, buf, Operand.Access.READ, buf.count, 1);
                 Operand in = receives(call, buf, source);
                 boolean _ = call.announce(buf);
-                call.finish(Parking.sendRecv(call, out, to, outTag, in, from, inTag, handle));
+                call.finish(Parking.sendRecv(call, out, to, sendTag, in, from, inTag, handle));
                 return call.readStatus(buf.type);
             }
             Operand both = call.operand().bind(call, buf, Operand.Access.REPLACE, buf.count, 1);
             boolean _ = call.announce(buf);
             call.finish(MPI_Sendrecv_replace(
-                    both.address, both.count, both.type, to, outTag, from, inTag, handle, call.status));
+                    both.address, both.count, both.type, to, sendTag, from, inTag, handle, call.status));
             return call.readStatus(buf.type);
         }
     }
@@ -216,14 +237,13 @@ public final class MessageCalls {
             }
             Operand in = receives(receiving, receive, source);
             try (Call sending = Call.enter(operation, Form.NONBLOCKING)) {
-                int to = comm.destination(sending, destination);
-                int outTag = comm.sendTag(sending, sendTag);
+                int to = comm.destination(sending, destination, sendTag);
                 Operand out = replace ? sending.operand().copied() : sending.operand();
-                out.bind(sending, send, Operand.Access.READ, send.count, 1);
+                out.source(sending, send, Operand.Access.READ, send.count, 1);
                 long handle = comm.handle(sending);
                 boolean _ = sending.announce(send);
                 receiving.hooks().companion =
-                        sending.finish(send(sending, Form.NONBLOCKING, Mode.STANDARD, out, to, outTag, handle));
+                        sending.finish(send(sending, Form.NONBLOCKING, Mode.STANDARD, out, to, sendTag, handle));
             }
             int code = MPI_Irecv(in.address, in.count, in.type, from, inTag, comm.handle(receiving), receiving.request);
             return receiving.finishReceive(code, receive.type, source);
@@ -237,8 +257,7 @@ public final class MessageCalls {
             if (rank == Mpi.PROC_NULL) {
                 throw call.refuse(ErrorClass.RANK, "needs a real rank: libraries crash on Mpi.PROC_NULL here");
             }
-            int peer = comm.destination(call, rank);
-            int checkedTag = comm.sendTag(call, tag);
+            int peer = comm.destination(call, rank, tag);
             if (partitions < 1 || buf.count % partitions != 0) {
                 throw call.refuse(
                         ErrorClass.COUNT,
@@ -248,7 +267,7 @@ public final class MessageCalls {
             if (Partitions.PLAIN) {
                 Operand whole = call.operand().inParts().bind(call, buf, access, buf.count, 1);
                 PlainPartitions send = sends ? new PlainPartitions(call, comm, rank, partitions) : null;
-                call.check(PlainPartitions.init(call, comm, whole, peer, checkedTag, sends));
+                call.check(PlainPartitions.init(call, comm, whole, peer, tag, sends));
                 return new PartitionedRequest(call, new Partitions(call, whole, buf, partitions, sends, send));
             }
             Operand data = call.operand().inParts().bind(call, buf, access, buf.count / partitions, partitions);
@@ -260,7 +279,7 @@ public final class MessageCalls {
                                     data.count,
                                     data.type,
                                     peer,
-                                    checkedTag,
+                                    tag,
                                     comm.handle(call),
                                     MPI_INFO_NULL,
                                     call.request)
@@ -270,7 +289,7 @@ public final class MessageCalls {
                                     data.count,
                                     data.type,
                                     peer,
-                                    checkedTag,
+                                    tag,
                                     comm.handle(call),
                                     MPI_INFO_NULL,
                                     call.request));

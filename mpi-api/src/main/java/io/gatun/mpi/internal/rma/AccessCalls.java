@@ -17,6 +17,7 @@ import io.gatun.mpi.Request;
 import io.gatun.mpi.internal.call.Call;
 import io.gatun.mpi.internal.comm.Counts;
 import io.gatun.mpi.internal.defects.Defect;
+import io.gatun.mpi.internal.frame.Subject;
 import io.gatun.mpi.internal.memory.Buffer;
 import io.gatun.mpi.internal.memory.LargeCounts;
 import io.gatun.mpi.internal.memory.Operand;
@@ -124,7 +125,7 @@ public final class AccessCalls {
             if (atOnce) {
                 call.endsAtOnce();
             }
-            Operand data = call.operand().bind(call, local, get ? WRITE : READ, count, 1);
+            Operand data = get ? call.writes(local) : call.reads(local);
             int code = kind == Kind.ACCUMULATE
                     ? MPI_Accumulate(data.address, count, data.type, target, to, count, data.type, operation, handle)
                     : atOnce && call.bytes <= BRIEF_BYTES
@@ -321,6 +322,7 @@ public final class AccessCalls {
     /** Checks the target, its range and the epoch, and returns the displacement for the library. */
     static long admit(Call call, Window win, int target, long at, Type layout, long count, boolean passive) {
         call.destination = win.member(call, target);
+        call.sendTag = Subject.NONE;
         call.carries(count * layout.size());
         long to = count == 0
                 ? 0

@@ -70,7 +70,7 @@ final class UnflushedAccesses {
             } else if (holdsAnything()) {
                 return true;
             }
-            end(call.blocks);
+            end(call);
             return false;
         }
 
@@ -82,7 +82,7 @@ final class UnflushedAccesses {
                     more.store(call);
                 }
             } finally {
-                end(call.blocks);
+                end(call);
                 if (more != null) {
                     more.release(call);
                 }

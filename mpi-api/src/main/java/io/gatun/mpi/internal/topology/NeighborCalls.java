@@ -90,7 +90,7 @@ public final class NeighborCalls {
                     : Counts.match(call, send, send.count, receive, sources);
             Overlap.refuse(call, send, send.count, receive, each * sources);
             Operand out = call.reads(send);
-            Operand in = call.operand().bind(call, receive, UPDATE, each, sources);
+            Operand in = call.operand().result(call, receive, UPDATE, each, sources);
             matchUnusedSide(call, out, onlyReceives, in, sources == 0);
 
             CollectiveCheck.agree(call, comm);
@@ -115,10 +115,10 @@ public final class NeighborCalls {
             }
             Overlap.refuse(call, send, receive);
             Operand out = order.length == 0
-                    ? call.operand().bind(call, send, READ, Counts.divide(call, send, degrees.out()), degrees.out())
+                    ? call.operand().source(call, send, READ, Counts.divide(call, send, degrees.out()), degrees.out())
                     : copyInOrder(call, equalBlocks(call, send, degrees.out()), order);
             Operand in = call.operand()
-                    .bind(call, receive, UPDATE, Counts.divide(call, receive, degrees.in()), degrees.in());
+                    .result(call, receive, UPDATE, Counts.divide(call, receive, degrees.in()), degrees.in());
             matchUnusedSide(call, out, degrees.out() == 0, in, degrees.in() == 0);
 
             CollectiveCheck.agree(call, comm);

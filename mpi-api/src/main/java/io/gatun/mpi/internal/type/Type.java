@@ -67,7 +67,11 @@ public final class Type extends SharedHandle {
 
     private String label;
     private boolean ownedByGatun;
-    private final long size;
+    public final long size;
+
+    /** If elements lie end to end and their size is a power of two, its logarithm, and otherwise -1. */
+    public final int shift;
+
     private final long extent;
     private final boolean contiguous;
     /** A predefined type's value, or a pair's. */
@@ -121,6 +125,7 @@ public final class Type extends SharedHandle {
         this.bounds = bounds;
         this.extent = bounds.extent();
         this.contiguous = map.dense() && map.low() == 0 && size == extent;
+        this.shift = contiguous && Long.bitCount(size) == 1 ? Long.numberOfTrailingZeros(size) : -1;
         this.disjointElements = contiguous ? Long.MAX_VALUE : 0;
         this.nesting = nesting;
         this.unit = unit;
@@ -337,6 +342,11 @@ public final class Type extends SharedHandle {
     public long handle() {
         long handle = usable;
         return handle != 0 ? handle : resolve();
+    }
+
+    /** On the first use of a predefined type of one number: sets {@link #plainHandle}, and returns true. */
+    public boolean resolvesAsPlain() {
+        return bit != 0 && plainHandle == 0 && resolve() != 0;
     }
 
     private long resolve() {

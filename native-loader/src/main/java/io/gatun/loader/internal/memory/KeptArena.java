@@ -28,12 +28,14 @@ public final class KeptArena implements Arena {
         OPEN.put(view.scope(), holds);
     }
 
-    static @Nullable Lifetime lifetimeOf(MemorySegment.Scope scope) {
+    @SuppressWarnings("ReferenceEquality") // A scope has no other equality.
+    static @Nullable Holds recentIf(MemorySegment.Scope scope) {
         Holds found = recent;
-        if (found != null && found.scope.equals(scope) && scope.isAlive()) {
-            return found;
-        }
-        found = OPEN.get(scope);
+        return found != null && found.scope == scope && scope.isAlive() ? found : null;
+    }
+
+    static @Nullable Holds lifetimeOf(MemorySegment.Scope scope) {
+        Holds found = OPEN.get(scope);
         if (found != null) {
             recent = found;
         }

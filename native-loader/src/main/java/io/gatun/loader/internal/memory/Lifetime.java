@@ -33,15 +33,18 @@ public abstract sealed class Lifetime permits Lifetime.Unmanaged, Lifetime.Reach
      */
     public static @Nullable Lifetime of(MemorySegment segment) {
         MemorySegment.Scope scope = segment.scope();
-        if (scope.equals(Arena.global().scope())) {
-            return BORROWED;
+        Lifetime kept = KeptArena.recentIf(scope);
+        if (kept == null) {
+            if (Reachable.suffices(scope)) {
+                return new Reachable(segment);
+            }
+            if (scope.equals(Arena.global().scope())) {
+                return BORROWED;
+            }
+            kept = KeptArena.lifetimeOf(scope);
         }
-        Lifetime kept = KeptArena.lifetimeOf(scope);
-        if (kept != null) {
-            // A file mapped into the arena is unmapped by its close, whatever holds it.
-            return segment.isMapped() ? null : kept;
-        }
-        return Reachable.suffices(scope) ? new Reachable(segment) : null;
+        // A file mapped into the arena is unmapped by its close, whatever holds it.
+        return segment.isMapped() ? null : kept;
     }
 
     /**

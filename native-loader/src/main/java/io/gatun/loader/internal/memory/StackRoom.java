@@ -37,10 +37,14 @@ public final class StackRoom {
         long _ = WIDE_FRAME.applyAsLong(1);
     }
 
-    /** As {@link #require}, for the few frames that undo what the caller is about to begin. */
-    public static void requireToUndo() {
-        // An argument that no compiler knows. Inlined, this is one more touch at the start of the caller.
-        long _ = PAGE_FRAME.applyAsLong(Thread.currentThread().threadId());
+    /**
+     * As {@link #require}, for the few frames that undo what the caller is about to begin. Inlined, this is one more
+     * touch at the start of the caller.
+     *
+     * @param threadId any number but 0 that no compiler knows
+     */
+    public static void requireToUndo(long threadId) {
+        long _ = PAGE_FRAME.applyAsLong(threadId);
     }
 
     /** It runs at start-up, so it has no lambdas. */
