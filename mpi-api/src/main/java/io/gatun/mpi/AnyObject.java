@@ -19,8 +19,11 @@ record AnyObject(Object facade) implements MpiObject {
 
     @Override
     public long handle(Call call) {
+        if (facade instanceof Comm comm) {
+            // Apart, as a job's start comes here, and a switch on a type generates a class when first run.
+            return comm.core.handle(call);
+        }
         return switch (facade) {
-            case Comm comm -> comm.core.handle(call);
             case Group group -> group.core.handle(call);
             case Datatype type -> type.core.handle(call);
             case Win win -> win.core.handle(call);

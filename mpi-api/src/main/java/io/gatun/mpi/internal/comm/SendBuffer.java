@@ -97,7 +97,8 @@ public final class SendBuffer {
     public static void detach(Scope scope, ToLongFunction<Call> handle) {
         try (Call call = Call.enter("bufferDetach")) {
             Owner owner = new Owner(scope, handle.applyAsLong(call));
-            Arena arena = ATTACHED.remove(owner);
+            // Each close of a communicator comes here, and a record's first hash takes 20 ms.
+            Arena arena = ATTACHED.isEmpty() ? null : ATTACHED.remove(owner);
             if (arena == null) {
                 return;
             }

@@ -48,7 +48,10 @@ public final class LoadCheck {
         }
         Placement requested = Placement.requested();
         if (requested != null && !MixedJob.inLaunch()) {
-            verify(mpi, requested).ifPresent(findings::add);
+            Finding fault = verify(mpi, requested).orElse(null);
+            if (fault != null) {
+                findings.add(fault);
+            }
         }
         return List.copyOf(findings);
     }
@@ -88,7 +91,9 @@ public final class LoadCheck {
                     StringExchange.allGather(host, List.of(Integer.toString(world.rank()), Ranges.affinity()));
             if (host.rank() == 0) {
                 SortedMap<Integer, BitSet> ranks = new TreeMap<>();
-                all.forEach(rank -> ranks.put(Integer.parseInt(rank.get(0)), Ranges.parse(rank.get(1))));
+                for (List<String> rank : all) {
+                    ranks.put(Integer.parseInt(rank.get(0)), Ranges.parse(rank.get(1)));
+                }
                 try {
                     fault = requested.verify(Hwloc.topology(mpi.library().path()), ranks);
                 } catch (LoadException e) {

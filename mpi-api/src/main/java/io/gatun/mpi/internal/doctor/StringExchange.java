@@ -85,7 +85,9 @@ final class StringExchange {
 
     private static byte[] encode(List<String> texts) {
         StringBuilder all = new StringBuilder();
-        texts.forEach(text -> all.append(text.replace('\0', ' ')).append('\0'));
+        for (String text : texts) {
+            all.append(text.replace('\0', ' ')).append('\0');
+        }
         return all.toString().getBytes(StandardCharsets.UTF_8);
     }
 
