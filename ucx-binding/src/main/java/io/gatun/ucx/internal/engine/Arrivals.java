@@ -44,7 +44,9 @@ public final class Arrivals {
 
     private final Engine engine;
     private final @Nullable Receiver[] own = new Receiver[PING - AmType.MAX_ID];
-    private @Nullable Mailbox users;
+
+    @Nullable
+    Mailbox users;
 
     Arrivals(Engine engine) {
         this.engine = engine;
@@ -67,10 +69,6 @@ public final class Arrivals {
 
     int waiting() {
         return users == null ? 0 : users.size();
-    }
-
-    int deliver() {
-        return users == null ? 0 : users.deliver();
     }
 
     /** Older UCX indexes its table of handlers unchecked, so a message with an id that has none would crash it. */

@@ -152,8 +152,15 @@ public final class Engine {
     /** The worker must be open. */
     public int progress() {
         int work = Ucp.progress(handle);
-        if (arrivals.waiting() > 0 && !delivering) {
-            work += deliverMessages();
+        Arrivals.Mailbox users = arrivals.users;
+        if (users != null && users.size() > 0 && !delivering) {
+            // HotSpot inlines 15 calls deep, and a handler's copy of its message needs most of those.
+            delivering = true;
+            try {
+                work += users.deliver();
+            } finally {
+                delivering = false;
+            }
         }
         return (++ticks & SPINS_PER_LOOK) == 0 || attention || hasMail ? work + attend() : work;
     }
@@ -386,15 +393,6 @@ public final class Engine {
             watched.removeLast();
         }
         return ended;
-    }
-
-    private int deliverMessages() {
-        delivering = true;
-        try {
-            return arrivals.deliver();
-        } finally {
-            delivering = false;
-        }
     }
 
     /** Runs what is due now. What that makes due waits for the next progress, so that UCX is not starved. */

@@ -45,9 +45,9 @@ public final class Native {
     public static void copy(long source, long target, long bytes) {
         if (bytes >= Long.BYTES && bytes <= 2 * Long.BYTES) {
             // Two words, which may overlap, with none of the general copy's branches.
-            long last = getLong(source + bytes - Long.BYTES);
-            setLong(target, getLong(source));
-            setLong(target + bytes - Long.BYTES, last);
+            long last = ALL.get(JAVA_LONG_UNALIGNED, source + bytes - Long.BYTES);
+            ALL.set(JAVA_LONG_UNALIGNED, target, ALL.get(JAVA_LONG_UNALIGNED, source));
+            ALL.set(JAVA_LONG_UNALIGNED, target + bytes - Long.BYTES, last);
         } else {
             MemorySegment.copy(ALL, source, ALL, target, bytes);
         }

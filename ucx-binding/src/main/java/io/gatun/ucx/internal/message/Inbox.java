@@ -42,22 +42,6 @@ public final class Inbox implements Arrivals.Mailbox {
         handlers[id] = handler;
     }
 
-    private void handleFirst() {
-        Message message = ring[head];
-        Consumer<? super Message> handler = handlers[message.id];
-        message.valid = true;
-        try {
-            if (handler == null) {
-                throw unhandled(message);
-            }
-            handler.accept(message);
-        } finally {
-            if (!closed) {
-                removeFirst(message);
-            }
-        }
-    }
-
     private void removeFirst(Message message) {
         if (message.retained) {
             ring[head] = new Message(engine, this);
@@ -134,7 +118,19 @@ public final class Inbox implements Arrivals.Mailbox {
     public int deliver() {
         int waiting = count;
         for (int i = 0; i < waiting && !closed; i++) {
-            handleFirst();
+            Message message = ring[head];
+            Consumer<? super Message> handler = handlers[message.id];
+            message.valid = true;
+            try {
+                if (handler == null) {
+                    throw unhandled(message);
+                }
+                handler.accept(message);
+            } finally {
+                if (!closed) {
+                    removeFirst(message);
+                }
+            }
         }
         return waiting;
     }
