@@ -1,5 +1,7 @@
 package io.gatun.tests.core;
 
+import java.util.function.IntFunction;
+import java.util.ArrayList;
 import static io.gatun.tests.core.Case.assertRefused;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -58,6 +60,56 @@ class OwnershipTest {
         persistent.close();
         assertThrows(IllegalStateException.class, () -> comm.send(out, peer, 0));
         assertThrows(IllegalStateException.class, () -> comm.iSend(out, peer, 0));
+    }
+
+    @MpiTest
+    void aCollectiveHoldsItsSourceAndItsResultUntilItEnds(Comm comm, Mpi mpi) {
+        int[] values = IntStream.range(0, COUNT).toArray();
+        int[] doubled = IntStream.range(0, COUNT).map(i -> 2 * i).toArray();
+        try (Arena kept = mpi.arena()) {
+            MemorySegment sums = kept.allocate(JAVA_INT, COUNT);
+            Request withoutSource;
+            Request withoutEither;
+            try (Arena sources = mpi.arena();
+                    Arena results = mpi.arena()) {
+                Buf source = Buf.of(sources.allocateFrom(JAVA_INT, values), Datatype.INT);
+                withoutSource = comm.iAllReduce(source, Buf.of(sums, Datatype.INT), Op.SUM);
+                withoutEither =
+                        comm.iAllReduce(source, Buf.of(results.allocate(JAVA_INT, COUNT), Datatype.INT), Op.SUM);
+            }
+            Request.awaitAll(withoutSource, withoutEither);
+            assertArrayEquals(doubled, sums.toArray(JAVA_INT));
+        }
+    }
+
+    @MpiTest(ranks = 1)
+    void aCompletedRequestKeepsNoneOfItsMemory(Comm comm) {
+        List<WeakReference<Object>> memory = new ArrayList<>();
+        List<Request> requests = List.of(
+                reduced(comm, ByteBuffer::allocateDirect, memory), reduced(comm, ByteBuffer::allocate, memory));
+        int[] small = new int[1];
+        Request receiving = comm.iRecv(Buf.of(small), 0, 0);
+        comm.send(Buf.of(new int[1]), 0, 0);
+        receiving.await();
+        memory.add(new WeakReference<>(small));
+        // The engine keeps the last small array that a call wrote.
+        small = new int[1];
+        comm.allReduce(Buf.of(new int[1]), Buf.of(small), Op.SUM);
+        System.gc();
+        assertThat(memory).allMatch(reference -> reference.refersTo(null));
+        assertThat(requests).noneMatch(Request::isActive);
+        assertEquals(1, receiving.status().count());
+    }
+
+    private static Request reduced(Comm comm, IntFunction<ByteBuffer> maker, List<WeakReference<Object>> memory) {
+        ByteBuffer source = maker.apply(8);
+        ByteBuffer result = maker.apply(8);
+        for (ByteBuffer buffer : List.of(source, result)) {
+            memory.add(new WeakReference<>(buffer.hasArray() ? buffer.array() : buffer));
+        }
+        Request request = comm.iAllReduce(Buf.of(source), Buf.of(result), Op.BOR);
+        request.await();
+        return request;
     }
 
     @MpiTest
