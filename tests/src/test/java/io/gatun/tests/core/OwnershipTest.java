@@ -1,7 +1,5 @@
 package io.gatun.tests.core;
 
-import java.util.function.IntFunction;
-import java.util.ArrayList;
 import static io.gatun.tests.core.Case.assertRefused;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,6 +17,7 @@ import io.gatun.mpi.Mpi;
 import io.gatun.mpi.Op;
 import io.gatun.mpi.PersistentRequest;
 import io.gatun.mpi.Request;
+import io.gatun.mpi.internal.call.Requests;
 import io.gatun.mpi.junit.MpiTest;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -26,7 +25,11 @@ import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 
@@ -85,8 +88,8 @@ class OwnershipTest {
     @MpiTest(ranks = 1)
     void aCompletedRequestKeepsNoneOfItsMemory(Comm comm) {
         List<WeakReference<Object>> memory = new ArrayList<>();
-        List<Request> requests = List.of(
-                reduced(comm, ByteBuffer::allocateDirect, memory), reduced(comm, ByteBuffer::allocate, memory));
+        List<Request> requests =
+                List.of(reduced(comm, ByteBuffer::allocateDirect, memory), reduced(comm, ByteBuffer::allocate, memory));
         int[] small = new int[1];
         Request receiving = comm.iRecv(Buf.of(small), 0, 0);
         comm.send(Buf.of(new int[1]), 0, 0);
@@ -99,6 +102,20 @@ class OwnershipTest {
         assertThat(memory).allMatch(reference -> reference.refersTo(null));
         assertThat(requests).noneMatch(Request::isActive);
         assertEquals(1, receiving.status().count());
+    }
+
+    /** A library reuses the handles that are freed, so few different ones show that they are. */
+    @MpiTest(ranks = 1)
+    void aPersistentRequestThatIsClosedWhileActiveIsFreedOnceItCompletes(Comm comm) {
+        Set<Long> handles = new HashSet<>();
+        for (int i = 0; i < 2000; i++) {
+            try (PersistentRequest send = comm.sendInit(Buf.of(new int[] {i}), 0, 0)) {
+                handles.add(Requests.handleOf(send));
+                send.start();
+            }
+            assertArrayEquals(new int[] {i}, comm.recv(int[].class, 0, 0).data());
+        }
+        assertThat(handles).hasSizeLessThan(500);
     }
 
     private static Request reduced(Comm comm, IntFunction<ByteBuffer> maker, List<WeakReference<Object>> memory) {

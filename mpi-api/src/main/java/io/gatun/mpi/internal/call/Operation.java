@@ -6,7 +6,6 @@ import static io.gatun.mpi.raw.mpi_h.MPI_REQUEST_NULL;
 import io.gatun.mpi.ErrorClass;
 import io.gatun.mpi.Mpi;
 import io.gatun.mpi.MpiException;
-import io.gatun.mpi.PersistentRequest;
 import io.gatun.mpi.Status;
 import io.gatun.mpi.internal.frame.OperationNames;
 import io.gatun.mpi.internal.frame.Slots;
@@ -36,6 +35,9 @@ public class Operation extends Loan {
     /** The number of its blocking form, among the {@link OperationNames}, or -1. */
     private final short operation;
 
+    /** Whether its handle outlives its completion. */
+    private final boolean persistent;
+
     long handle;
     boolean active;
 
@@ -62,6 +64,7 @@ public class Operation extends Loan {
     protected Operation(Status status) {
         given = status;
         operation = -1;
+        persistent = false;
         received = null;
     }
 
@@ -72,7 +75,8 @@ public class Operation extends Loan {
         operation = (short) call.operationNumber;
         handle = call.handleAt(call.request);
         call.requests++;
-        active = !call.isPersistent();
+        persistent = call.isPersistent();
+        active = !persistent;
         if (!active || !call.moveInto(this)) {
             takeHoldings(call);
         }
@@ -95,6 +99,7 @@ public class Operation extends Loan {
 
     private Operation(Operation other) {
         operation = other.operation;
+        persistent = other.persistent;
         received = null;
         handle = other.handle;
         holdings = other.holdings;
@@ -276,7 +281,7 @@ public class Operation extends Loan {
                 held.store(call);
             }
         } finally {
-            ended(call, this instanceof PersistentRequest ? handle : MPI_REQUEST_NULL);
+            ended(call, persistent ? handle : MPI_REQUEST_NULL);
         }
     }
 
@@ -308,7 +313,7 @@ public class Operation extends Loan {
 
     /** Records a failure. A request whose handle survives it, as a fault-tolerant receive's may, is still in flight. */
     final void failed(Call call, long handleNow) {
-        if (handleNow == MPI_REQUEST_NULL || this instanceof PersistentRequest) {
+        if (handleNow == MPI_REQUEST_NULL || persistent) {
             given = Statuses.EMPTY;
             ended(call, handleNow);
         }

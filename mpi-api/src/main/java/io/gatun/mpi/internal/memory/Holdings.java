@@ -139,18 +139,23 @@ public final class Holdings extends Loan {
     public void release(Frame call) {
         if ((flags & MORE) != 0) {
             releaseMore(call);
+        } else {
+            end(call);
         }
-        end(call);
     }
 
     private void releaseMore(Frame call) {
         while (used > 0) {
             operands[--used].release(call);
         }
+        end(call);
+        // Until the cleanups have run, any of which may throw.
+        flags = MORE;
         verdict = null;
         attachment = null;
         while (cleanups != null && !cleanups.isEmpty()) {
             cleanups.removeLast().run();
         }
+        flags = 0;
     }
 }
