@@ -105,17 +105,30 @@ final class Launch {
         MpiLauncher launcher = MpiLauncher.of(library);
         List<String> all = new ArrayList<>(Mpiexec.options(launcher, options, ranksOf(job), wanted));
         all.addAll(passed);
+        if (launcher.kind() == MpiLauncher.Kind.HYDRA || launcher.kind() == MpiLauncher.Kind.INTEL_HYDRA) {
+            // gatun-rank does the same for the first.
+            String guard = script("gatun-guard");
+            job.subList(1, job.size())
+                    .replaceAll(other -> new Application(
+                            other.ranks(),
+                            Stream.concat(Stream.of(guard), other.command().stream())
+                                    .toList()));
+        }
         return launcher.command(all, job);
     }
 
-    /** Returns what each rank runs. By itself it is a job of one rank. */
-    List<String> rankCommand(Program program, List<String> arguments) throws IOException {
+    private static String script(String name) {
         String home = System.getProperty("gatun.home");
         if (home == null) {
             throw new UsageException("Start this command with bin/gatun.");
         }
+        return Path.of(home, "bin", name).toString();
+    }
+
+    /** Returns what each rank runs. By itself it is a job of one rank. */
+    List<String> rankCommand(Program program, List<String> arguments) throws IOException {
         List<String> command = new ArrayList<>();
-        command.add(Path.of(home, "bin", "gatun-rank").toString());
+        command.add(script("gatun-rank"));
         command.add(java());
         command.add("--enable-native-access=ALL-UNNAMED");
         if (!userSets(COLLECTOR)) {

@@ -4,10 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.gatun.mpi.Mpi;
 import io.gatun.tests.Job;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** {@code gatun run} under each library's own launcher. */
 class RunTest {
@@ -58,6 +62,35 @@ class RunTest {
         Job.Result result = Cli.gatun("run", "-n", "2", "-cp", Cli.TEST_CLASSES, Probe.class.getName(), "seven")
                 .run();
         assertThat(result.status()).as(result.output()).isEqualTo(7);
+    }
+
+    /** The first to make the file fails, and the other waits in MPI's start. */
+    static final class Early {
+        public static void main(String[] args) throws IOException {
+            if (new File(args[0]).createNewFile()) {
+                System.err.println("no input");
+                System.exit(3);
+            }
+            Mpi.run(mpi -> mpi.world().barrier());
+        }
+    }
+
+    @Test
+    void aRankThatFailsBeforeMpiStartsEndsTheJob(@TempDir Path folder) {
+        String first = folder.resolve("first").toString();
+        for (Job job : List.of(
+                Cli.gatun("run", "-n", "2", "-cp", Cli.TEST_CLASSES, Early.class.getName(), first),
+                Cli.gatun(
+                        "run",
+                        "--with",
+                        "sh -c 'echo no input >&2; exit 3'",
+                        "-cp",
+                        Cli.TEST_CLASSES,
+                        Part.class.getName()))) {
+            Job.Result result = job.run();
+            assertThat(result.status()).as(result.output()).isEqualTo(3);
+            assertThat(result.output()).contains("no input");
+        }
     }
 
     static final class Part {
