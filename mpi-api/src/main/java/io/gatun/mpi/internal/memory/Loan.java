@@ -119,7 +119,7 @@ public abstract class Loan {
             if (array != buf.base) {
                 array = buf.base;
             }
-            flags |= HAS_RESULT | access | (buf.large ? FORGETS : 0);
+            flags |= HAS_RESULT | (access & (STORES | BY_STATUS)) | (buf.large ? FORGETS : 0);
             call.stagedBytes += bytes;
             if ((access & LOADS) != 0 || buf.keepsValues) {
                 PrimitiveArrays.copy(buf.base, buf.start, block, bytes, true);

@@ -186,7 +186,8 @@ public final class Operand {
     /** As {@link #bind}, for memory that MPI only reads. With both halves, that is too large to be inlined. */
     public Operand source(Frame call, Buffer buf, Access access, long each, int copies) {
         count = each;
-        if (!lendsSource(call, buf, each * copies)) {
+        long bytes = each * copies * buf.type.size;
+        if (!takesPlain(call, buf.type, bytes) || (address = holdings.lendSource(call, buf, bytes)) == Loan.REFUSED) {
             bindAny(call, buf, access, each, copies);
         }
         return this;
@@ -195,7 +196,9 @@ public final class Operand {
     /** As {@link #source}, for memory that MPI writes. */
     public Operand result(Frame call, Buffer buf, Access access, long each, int copies) {
         count = each;
-        if (!lendsResult(call, buf, access, each * copies)) {
+        long bytes = each * copies * buf.type.size;
+        if (!takesPlain(call, buf.type, bytes)
+                || (address = holdings.lendResult(call, buf, bytes, access.flags)) == Loan.REFUSED) {
             bindAny(call, buf, access, each, copies);
         }
         return this;
@@ -229,11 +232,14 @@ public final class Operand {
         }
         // What lies between an array's blocks may be another operation's, and must not be written back.
         boolean gaps = writes && blocks.total() != blocks.reach() && !whole.isNative();
+        long bytes = blocks.reach() * whole.type.size;
         if (gaps
                 || blocks.total() > Integer.MAX_VALUE
-                || !(writes
-                        ? lendsResult(call, whole, access, blocks.reach())
-                        : lendsSource(call, whole, blocks.reach()))) {
+                || !takesPlain(call, whole.type, bytes)
+                || (address = writes
+                                ? holdings.lendResult(call, whole, bytes, access.flags)
+                                : holdings.lendSource(call, whole, bytes))
+                        == Loan.REFUSED) {
             // Staging closes the gaps between blocks, which may be all that keeps a displacement from fitting an int.
             if (!wide && LargeCounts.unit(blocks, has(KEEPS_LAYOUT) ? 1 : whole.type.units, false) == 0) {
                 flags |= COPIED;
@@ -264,20 +270,8 @@ public final class Operand {
         return this;
     }
 
-    /** Binds a buffer that needs only a {@link Loan}, as nearly all do, and returns whether this is one. */
-    private boolean lendsSource(Frame call, Buffer buf, long elements) {
-        return takesPlain(call, buf.type, elements)
-                && (address = holdings.lendSource(call, buf, elements * stride)) != Loan.REFUSED;
-    }
-
-    private boolean lendsResult(Frame call, Buffer buf, Access access, long elements) {
-        return takesPlain(call, buf.type, elements)
-                && (address = holdings.lendResult(call, buf, elements * stride, access.flags & ~MAY_KEEP_GAPS))
-                        != Loan.REFUSED;
-    }
-
     /** Takes a type of one number, unless something that a loan cannot do was asked for, and returns whether it has. */
-    private boolean takesPlain(Frame call, Type element, long elements) {
+    private boolean takesPlain(Frame call, Type element, long bytes) {
         long handle = element.plainHandle;
         if (handle == 0 || (flags & (IN_PARTS | COPIED)) != 0) {
             return false;
@@ -285,7 +279,7 @@ public final class Operand {
         type = handle;
         units = 1;
         stride = element.size;
-        call.carries(elements * stride);
+        call.carries(bytes);
         return true;
     }
 
