@@ -27,6 +27,13 @@ public final class Statuses {
 
     static final Status CANCELLED = new Status(Mpi.ANY_SOURCE, Mpi.ANY_TAG, 0, null, true);
 
+    private static final int NOWHERE = -1;
+
+    /** Where a status holds the low half of its count of bytes. The int after that is 0 unless the count is large. */
+    private static int countAt = NOWHERE;
+
+    private static boolean searched;
+
     private Statuses() {}
 
     static Status read(Slots slots, long status, @Nullable Type type) {
@@ -65,41 +72,43 @@ public final class Statuses {
     }
 
     static long bytes(Slots slots, long status) {
+        int at = countAt;
         // Both platforms are little-endian.
-        long bytes = Native.COUNT_AT < 0 ? -1 : slots.longAt(status + Native.COUNT_AT);
+        long bytes = at == NOWHERE ? -1 : slots.longAt(status + at);
         return bytes >>> 31 == 0 ? bytes : ask(status);
     }
 
     private static synchronized long ask(long status) {
-        Errors.check("Status", MPI_Get_elements_x(status, MPI_BYTE, Native.SLOTS.base));
-        return Native.SLOTS.longAt(Native.SLOTS.base);
+        Slots answer = Answer.SLOTS;
+        if (!searched) {
+            countAt = search(answer);
+            searched = true;
+        }
+        Errors.check("Status", MPI_Get_elements_x(status, MPI_BYTE, answer.base));
+        return answer.longAt(answer.base);
+    }
+
+    /** The field is private, so it is found by having the library write it. */
+    private static int search(Slots slots) {
+        int mark = 0x12345678;
+        long small = slots.base;
+        long large = small + SLOT_BYTES;
+        Errors.check("Status", MPI_Status_set_elements_x(small, MPI_BYTE, mark));
+        Errors.check("Status", MPI_Status_set_elements_x(large, MPI_BYTE, mark + (1L << 32)));
+        for (int at = 0; at + Long.BYTES <= Abi.STATUS_BYTES; at += Integer.BYTES) {
+            if (slots.longAt(small + at) == mark && slots.longAt(large + at) != mark) {
+                return at;
+            }
+        }
+        return NOWHERE;
     }
 
     static synchronized boolean cancelled(long status) {
-        Errors.check("Status", MPI_Test_cancelled(status, Native.SLOTS.base));
-        return Native.SLOTS.intAt(Native.SLOTS.base) != 0;
+        Errors.check("Status", MPI_Test_cancelled(status, Answer.SLOTS.base));
+        return Answer.SLOTS.intAt(Answer.SLOTS.base) != 0;
     }
 
-    /** Apart, as it needs a running library. */
-    private static final class Native {
+    private static final class Answer {
         static final Slots SLOTS = new Slots(2 * SLOT_BYTES);
-
-        /** Where a status holds the low half of its count of bytes, or -1. The next int is 0 unless that is large. */
-        static final int COUNT_AT = search();
-
-        /** The field is private, so it is found by having the library write it. */
-        private static int search() {
-            int mark = 0x12345678;
-            long small = SLOTS.base;
-            long large = small + SLOT_BYTES;
-            Errors.check("Status", MPI_Status_set_elements_x(small, MPI_BYTE, mark));
-            Errors.check("Status", MPI_Status_set_elements_x(large, MPI_BYTE, mark + (1L << 32)));
-            for (int at = 0; at + Long.BYTES <= Abi.STATUS_BYTES; at += Integer.BYTES) {
-                if (SLOTS.longAt(small + at) == mark && SLOTS.longAt(large + at) != mark) {
-                    return at;
-                }
-            }
-            return -1;
-        }
     }
 }
