@@ -40,8 +40,10 @@ row_tests() {
     local IFS=, classes=()
     case $1 in
         # The library has run everything under its other ABI. These tests meet handles, constants and callbacks.
-        *-abi) classes=('raw/*' 'chapters/*' '*Contract' '!VirtualContract' Row HealthyLoad Random Doctor OldProgram Datatype
+        *-abi) classes=('raw/*' 'chapters/*' '*Contract' '!VirtualContract' Row HealthyLoad Random Datatype
             PointToPoint RareCollective Intercomm LargeCount Lifecycle MixedJob Refusal) ;;
+        # These test Java more than the library, and run for one library of each family.
+        mpich | openmpi5 | impi) classes=('*' '!Bench' '!Pinning' '!OldProgram') ;;
         mvapich) classes=(Row RawMpi MpiHeader HealthyLoad RanksChild Communicator Topology Window File Session Interop
             Failure Connection Run PointToPoint {Collective,Reduction,Vector,Neighbor}Contract) ;;
     esac

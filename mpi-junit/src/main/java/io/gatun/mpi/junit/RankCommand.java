@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The command line that starts the {@link Rank}s of a launch. */
@@ -34,6 +35,8 @@ final class RankCommand {
             }
         }
         options.add(launcher.libraryOption());
+        String forAll = System.getProperty("gatun.junit.jvmOptions", "");
+        Pattern.compile("\\S+").matcher(forAll).results().forEach(option -> options.add(option.group()));
         options.addAll(spec.jvmOptions());
         options.addAll(List.of("-cp", classPath(testClass)));
         Files.write(
