@@ -67,9 +67,6 @@ public final class Call extends Frame implements AutoCloseable {
     /** False if {@link Parking} is sure not to apply. */
     boolean mayPark;
 
-    /** False if the call neither {@link #parks} nor {@linkplain #isObserved is observed}: one test for both. */
-    public boolean special;
-
     /** The thread that has borrowed it, or last did, and how many calls had been lent before; 0 once it is back. */
     @Nullable
     Thread thread;
@@ -96,7 +93,6 @@ public final class Call extends Frame implements AutoCloseable {
     Call(int nookBytes, boolean mayPark) {
         super(nookBytes);
         this.mayPark = mayPark;
-        special = mayPark;
     }
 
     /** Enters a call that moves no data between ranks. */
@@ -125,7 +121,6 @@ public final class Call extends Frame implements AutoCloseable {
         }
         polls = onlyPolls;
         observed = true;
-        special = true;
         more = true;
         try {
             for (Observer observer : now) {
@@ -379,7 +374,6 @@ public final class Call extends Frame implements AutoCloseable {
         more = false;
         if (observed) {
             observed = false;
-            special = mayPark;
             for (Observer observer : observers) {
                 observer.ends(this);
             }

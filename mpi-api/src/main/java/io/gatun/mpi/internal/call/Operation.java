@@ -247,13 +247,10 @@ public class Operation extends Loan {
             completedWithMore(call, slots, status);
             return;
         }
-        long arrived = 0;
         if (received != null) {
-            envelope = Statuses.envelope(slots, status);
-            arrived = Statuses.bytes(slots, status);
-            bytes = arrived;
+            keep(slots, status);
         }
-        copyBack(arrived);
+        copyBack(bytes);
         retire(call);
     }
 

@@ -82,7 +82,6 @@ public final class ThreadGate {
                 concurrent = granted == ThreadLevel.MULTIPLE;
                 mainCall.concurrent = concurrent;
                 mainCall.mayPark = concurrent || Observer.CHECKS;
-                mainCall.special = mainCall.mayPark;
                 mainThread = Thread.currentThread();
                 main = mainThread.threadId();
                 mainCall.owner = main;
@@ -101,7 +100,6 @@ public final class ThreadGate {
                 level = ThreadLevel.FUNNELED;
                 Turns.start();
                 mainCall.mayPark = true;
-                mainCall.special = true;
             }
         }
     }

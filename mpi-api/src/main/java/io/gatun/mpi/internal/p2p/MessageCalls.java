@@ -56,7 +56,7 @@ public final class MessageCalls {
             long handle = comm.handle(call);
             Operand data = sends(call, buf);
             call.end(
-                    call.special
+                    call.parks() || call.isObserved()
                             ? sendSpecially(call, Mode.STANDARD, buf, data, peer, tag, handle)
                             : MPI_Send(data.address, data.count, data.type, peer, tag, handle));
         }
